@@ -1,0 +1,1 @@
+"""Bags, trial figures, studies and reports."""

@@ -1,0 +1,1 @@
+"""The four stages that the nodes, the study and the replay all run."""

@@ -1,0 +1,1 @@
+"""What the person is doing: onset, goal and transition point."""

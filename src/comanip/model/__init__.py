@@ -1,0 +1,1 @@
+"""Arms: URDF, kinematics, and dynamics as CasADi expressions."""

@@ -1,0 +1,1 @@
+"""Human-like reaches: the stochastic optimal control problem and its solvers."""
