@@ -1,0 +1,152 @@
+"""The figures of one trial, as every command reports them."""
+
+from typing import Any
+
+import numpy as np
+
+from comanip.analysis.trials import Trial
+from comanip.arrays import Array
+from comanip.control.messages import Phase
+
+Figures = dict[str, Any]
+
+SWITCH_WINDOW = 0.02  # s after the hand-over in which the change of speed is measured
+
+
+def compute_figures(trial: Trial, until: float | None = None) -> Figures:
+    """Return the figures from the trial's start to the stamp `until`, or to the hand's rest.
+
+    Values are ready for JSON, in SI units unless the key says otherwise. One that the
+    recording cannot give is None.
+    """
+    end = max(trial.end if until is None else until, trial.stamp)
+    t = np.linspace(trial.stamp, end, max(round((end - trial.stamp) / 0.001), 1) + 1)
+    position = resample(t, trial.t, trial.position)
+    velocity = resample(t, trial.t, trial.velocity)
+    speed = np.linalg.norm(velocity, axis=1)
+    finished = until is not None or trial.status not in ("unfinished", "dropped")
+    last = position[-1] if finished else None
+    target, width = find_target(trial, last)
+    return {
+        "participant": trial.labels.participant,
+        "condition": trial.labels.condition,
+        "strategy": trial.strategy,
+        "status": trial.status,
+        "reason": trial.reason,
+        "stamp": float(trial.stamp),
+        "onset": float(trial.onset.stamp) if trial.onset else None,
+        "duration": float(end - trial.stamp),
+        "start": trial.opening.position.tolist(),
+        "end": _listed(last),
+        "distance": _distance(last, trial.opening.position),
+        "peak_speed": float(speed.max()),
+        "smoothness": _spectral_arc_length(t, speed),
+        "target": _listed(target),
+        "width": width,
+        "final_error": _distance(last, target),
+        **compute_estimate_figures(trial, last),
+        **_force_figures(trial, t, velocity),
+        **_authority_figures(trial),
+    }
+
+
+def compute_estimate_figures(trial: Trial, last: Array | None) -> Figures:
+    """Return what the estimator and the planner said. `last` is where the hand ended."""
+    truth = trial.true_goal.position if trial.true_goal else last
+    first = trial.goals[0] if trial.goals else None
+    estimate = first.position if first else None
+    return {
+        "goal_estimate": _listed(estimate),
+        "goal_spread": float(np.sqrt(np.trace(first.covariance))) if first else None,
+        "estimate_time": float(first.stamp - trial.stamp) if first else None,
+        "estimate_error": _distance(estimate, truth),
+        "estimates": len(trial.goals),
+        "last_goal_estimate": _listed(trial.goals[-1].position if first else None),
+        "transition": _listed(trial.transitions[-1].position if trial.transitions else None),
+        "solve_ms": float(trial.solves[0].solve_ms) if trial.solves else None,
+        "solve_error": trial.solves[0].error if trial.solves else "",
+    }
+
+
+def find_target(trial: Trial, last: Array | None) -> tuple[Array | None, float | None]:
+    """Return the simulated person's goal and its width, or those of the nearest known goal."""
+    if trial.true_goal:
+        return trial.true_goal.position, float(trial.true_goal.width)
+    known = trial.known_goals
+    if known is None or last is None or not len(known.positions):
+        return None, None
+    nearest = np.linalg.norm(known.positions - last, axis=1).argmin()
+    return known.positions[nearest], float(known.widths[nearest])
+
+
+def find_switch(trial: Trial) -> float | None:
+    """Return when the leading robot handed over: the stamp of its first command without pull."""
+    if trial.entered(Phase.LEADING) is None or trial.entered(Phase.RELEASED) is None:
+        return None
+    led = False
+    for command in trial.commands:
+        if command.stamp < trial.stamp:
+            continue
+        if command.stiffness[:3].any():
+            led = True
+        elif led:
+            return command.stamp
+    return trial.entered(Phase.RELEASED)
+
+
+def resample(t: Array, stamps: Array, values: Array) -> Array:
+    """Interpolate the rows of `values` linearly at the times `t`."""
+    return np.column_stack([np.interp(t, stamps, column) for column in values.T])
+
+
+def _force_figures(trial: Trial, t: Array, velocity: Array) -> Figures:
+    stamps = np.array([sample.stamp for sample in trial.forces])
+    if not np.any((stamps >= t[0]) & (stamps <= t[-1])):
+        return dict.fromkeys(("peak_force", "rms_force", "work"))
+    force = resample(t, stamps, np.array([sample.force for sample in trial.forces]))
+    size = np.linalg.norm(force, axis=1)
+    return {
+        "peak_force": float(size.max()),
+        "rms_force": float(np.sqrt(np.mean(size**2))),
+        "work": float(np.abs(np.sum(force * velocity, axis=1)).mean() * (t[-1] - t[0])),
+    }
+
+
+def _authority_figures(trial: Trial) -> Figures:
+    latency = speed_change = None
+    if trial.goals and trial.entered(Phase.ASSISTING, Phase.LEADING) is not None:
+        seen = trial.goals[0].stamp
+        pulls = (c.stamp for c in trial.commands if c.stamp >= seen and c.stiffness[:3].any())
+        latency = next((float(1e3 * (stamp - seen)) for stamp in pulls), None)
+    switch = find_switch(trial)
+    if switch is not None:
+        t = np.linspace(switch, switch + SWITCH_WINDOW, 21)
+        speed = np.linalg.norm(resample(t, trial.t, trial.velocity), axis=1)
+        speed_change = float(np.abs(speed - speed[0]).max())
+    return {
+        "latency_ms": latency,
+        "switch_time": None if switch is None else float(switch - trial.stamp),
+        "switch_speed_change": speed_change,
+        "release": trial.release.cause if trial.release else "",
+    }
+
+
+def _spectral_arc_length(t: Array, speed: Array) -> float | None:
+    """SPARC (Balasubramanian et al. 2015), up to 10 Hz: negative, and nearer zero is smoother."""
+    stride = 10  # The band of interest needs no more than 100 samples a second.
+    thinned = speed[::stride]
+    if len(thinned) < 5 or not thinned.any():
+        return None
+    size = 2 ** (int(np.ceil(np.log2(len(thinned)))) + 4)
+    spectrum = np.abs(np.fft.rfft(thinned, size))
+    spectrum = spectrum[np.fft.rfftfreq(size, stride * (t[1] - t[0])) <= 10] / spectrum.max()
+    spectrum = spectrum[: np.flatnonzero(spectrum >= 0.05)[-1] + 1]
+    return -float(np.hypot(1 / (len(spectrum) - 1), np.diff(spectrum)).sum())
+
+
+def _listed(point: Array | None) -> list[float] | None:
+    return None if point is None else point.tolist()
+
+
+def _distance(a: Array | None, b: Array | None) -> float | None:
+    return None if a is None or b is None else float(np.linalg.norm(a - b))

@@ -1,0 +1,269 @@
+"""Cuts any stream of control messages into trials: a bag, a lockstep run or live topics."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.control.messages import (
+    TRIAL_PHASES,
+    Command,
+    Discard,
+    Fault,
+    Goal,
+    Guess,
+    KnownGoals,
+    Labels,
+    Onset,
+    Path,
+    PersonForce,
+    Phase,
+    Release,
+    Rest,
+    Solve,
+    Start,
+    State,
+    StrategyChoice,
+    Transition,
+    TrueGoal,
+)
+
+LEAD_IN = 1.0  # s of samples that a trial keeps from before its start
+LONGEST_TRIAL = 60.0  # s; bounds the memory that a motion without rest can take
+SAME_STAMP = 1e-6  # s; a stamp may have been rounded to nanoseconds on its way
+
+Status = Literal["ok", "unfinished", "dropped", "discarded"]
+Sample = TypeVar("Sample", State, PersonForce, Command)
+
+
+@dataclass
+class Trial:
+    """One reach, from its onset or requested start to the hand's rest, with a lead-in."""
+
+    opening: Onset | Start
+    labels: Labels
+    strategy: str
+    true_goal: TrueGoal | None
+    guess: Guess | None
+    known_goals: KnownGoals | None
+    states: list[State]
+    forces: list[PersonForce]
+    commands: list[Command]
+    onset: Onset | None = None
+    rest: Rest | None = None
+    phases: list[tuple[float, Phase]] = field(default_factory=list)
+    goals: list[Goal] = field(default_factory=list)
+    paths: list[Path] = field(default_factory=list)
+    transitions: list[Transition] = field(default_factory=list)
+    solves: list[Solve] = field(default_factory=list)
+    release: Release | None = None
+    status: Status = "ok"
+    reason: str = ""
+
+    @property
+    def stamp(self) -> float:
+        """The stamp that names the trial."""
+        return self.opening.stamp
+
+    @property
+    def end(self) -> float:
+        """When the hand came to rest or, if it did not, the last sample's stamp."""
+        return self.rest.stamp if self.rest else self.states[-1].stamp
+
+    @cached_property
+    def t(self) -> Array:
+        return np.array([state.stamp for state in self.states])
+
+    @cached_property
+    def position(self) -> Array:
+        return np.array([state.position for state in self.states])
+
+    @cached_property
+    def velocity(self) -> Array:
+        return np.array([state.velocity for state in self.states])
+
+    def entered(self, *phases: Phase) -> float | None:
+        """The stamp of the last sample before the trial first entered one of these phases."""
+        return next((stamp for stamp, phase in self.phases if phase in phases), None)
+
+
+class TrialCutter:
+    """Takes messages one at a time, and hands back each trial as it ends.
+
+    A trial lasts while the phase is one of a trial's. Topics are recorded independently, so
+    the onset may come before or after the phase that it caused.
+    """
+
+    def __init__(self, strategy: str = "") -> None:
+        self._strategy = strategy
+        self._labels = Labels("", "")
+        self._true_goal: TrueGoal | None = None
+        self._guess: Guess | None = None
+        self._known_goals: KnownGoals | None = None
+        self._states: deque[State] = deque(maxlen=3000)
+        self._forces: deque[PersonForce] = deque(maxlen=3000)
+        self._commands: deque[Command] = deque(maxlen=3000)
+        self._phase = Phase.DISARMED
+        self._opening: Onset | Start | None = None
+        self._trial: Trial | None = None
+        self._discards: list[float] = []
+
+    def add(self, message: object) -> Trial | None:
+        """Take the next message. Types that say nothing about a trial are ignored."""
+        trial = self._trial
+        if isinstance(message, State):
+            return self._add_state(message)
+        if isinstance(message, PersonForce):
+            self._forces.append(message)
+            if trial:
+                trial.forces.append(message)
+        elif isinstance(message, Command):
+            self._commands.append(message)
+            if trial:
+                trial.commands.append(message)
+        elif isinstance(message, Phase):
+            return self._change_phase(message)
+        elif isinstance(message, Fault):
+            return self._close("dropped", message.cause)
+        else:
+            self._remember(message)
+            if trial:
+                _attach(trial, message)
+            else:
+                self._open()
+        return None
+
+    def finish(self) -> Trial | None:
+        """Hand back the trial, if any, that the end of the stream cut short."""
+        if self._trial and self._trial.rest:
+            return self._close()
+        return self._close("unfinished", "the recording ends before the hand rests")
+
+    def is_discarded(self, stamp: float) -> bool:
+        """Whether the operator has so far discarded the trial with this stamp."""
+        return any(abs(stamp - discard) < SAME_STAMP for discard in self._discards)
+
+    def _add_state(self, state: State) -> Trial | None:
+        ended = None
+        if self._states and state.stamp < self._states[-1].stamp:
+            jump = self._states[-1].stamp - state.stamp
+            ended = self._close("dropped", f"the stamps jump back by {jump:.3f} s")
+            self._opening = None
+            for samples in (self._states, self._forces, self._commands):
+                samples.clear()
+        self._states.append(state)
+        if self._trial:
+            self._trial.states.append(state)
+            if state.stamp > self._trial.stamp + LONGEST_TRIAL:
+                return self._close("unfinished", f"no rest within {LONGEST_TRIAL:.0f} s")
+        elif self._opening:
+            self._open()
+        return ended
+
+    def _change_phase(self, phase: Phase) -> Trial | None:
+        previous, self._phase = self._phase, phase
+        if phase is previous:
+            return None
+        if phase in TRIAL_PHASES:
+            if self._trial:
+                self._trial.phases.append((self._trial.states[-1].stamp, phase))
+            self._open()
+            return None
+        self._opening = None
+        if self._trial and phase is Phase.DISARMED and not self._trial.rest:
+            release = self._trial.release
+            return self._close("dropped", release.cause if release else "the arm was disarmed")
+        return self._close()
+
+    def _remember(self, message: object) -> None:
+        """Keep what holds for the trials to come."""
+        if isinstance(message, Start):
+            self._opening = message
+        elif isinstance(message, Onset):
+            if not isinstance(self._opening, Start):
+                self._opening = message
+        elif isinstance(message, Rest):
+            if isinstance(self._opening, Onset):
+                self._opening = None
+        elif isinstance(message, TrueGoal):
+            self._true_goal = message
+        elif isinstance(message, Guess):
+            self._guess = message
+        elif isinstance(message, KnownGoals):
+            self._known_goals = message
+        elif isinstance(message, Labels):
+            self._labels = message
+        elif isinstance(message, StrategyChoice):
+            self._strategy = message.name
+        elif isinstance(message, Discard):
+            self._discards.append(message.stamp)
+
+    def _open(self) -> None:
+        opening = self._opening
+        if self._trial or opening is None or self._phase not in TRIAL_PHASES or not self._states:
+            return
+        since = min(opening.stamp, self._states[-1].stamp) - LEAD_IN
+        self._trial = Trial(
+            opening,
+            self._labels,
+            self._strategy,
+            self._true_goal,
+            self._guess,
+            self._known_goals,
+            states=_since(self._states, since),
+            forces=_since(self._forces, since),
+            commands=_since(self._commands, since),
+            onset=opening if isinstance(opening, Onset) else None,
+            phases=[(self._states[-1].stamp, self._phase)],
+        )
+        self._true_goal = None
+
+    def _close(self, status: Status = "ok", reason: str = "") -> Trial | None:
+        trial, self._trial = self._trial, None
+        if trial:
+            trial.status, trial.reason = status, reason
+            self._opening = None
+        return trial
+
+
+def _since(samples: Iterable[Sample], stamp: float) -> list[Sample]:
+    return [sample for sample in samples if sample.stamp >= stamp]
+
+
+def _attach(trial: Trial, message: object) -> None:
+    """File an event under the running trial, unless it is a late one from an earlier trial."""
+    if isinstance(message, Onset):
+        trial.onset = trial.onset or message
+        trial.rest = None
+    elif isinstance(message, Release):
+        trial.release = message
+    elif getattr(message, "stamp", -np.inf) < trial.stamp - LEAD_IN / 10:
+        return
+    elif isinstance(message, Rest):
+        trial.rest = message
+    elif isinstance(message, Goal):
+        trial.goals.append(message)
+    elif isinstance(message, Path):
+        trial.paths.append(message)
+    elif isinstance(message, Transition):
+        trial.transitions.append(message)
+    elif isinstance(message, Solve):
+        trial.solves.append(message)
+    elif isinstance(message, TrueGoal) and trial.true_goal is None:
+        trial.true_goal = message
+
+
+def cut_trials(messages: Iterable[object]) -> list[Trial]:
+    """Return every trial in a stream. For a long one, use `TrialCutter`, which keeps only one."""
+    cutter = TrialCutter()
+    trials = [trial for trial in map(cutter.add, messages) if trial]
+    if last := cutter.finish():
+        trials.append(last)
+    for trial in trials:
+        if cutter.is_discarded(trial.stamp):
+            trial.status, trial.reason = "discarded", "discarded by the operator"
+    return trials
