@@ -1,0 +1,71 @@
+"""The motor model's parameters, and the planner's."""
+
+import math
+from typing import Literal
+
+from comanip.parameters import Section, parameter
+
+
+class MotorModel(Section):
+    """How people trade time against effort and accuracy, in continuous time.
+
+    The motor command is the hand's force per unit mass (m/s²) where `space` is `hand`, and the
+    joint torque (N·m) where it is `joint`, as in the paper.
+    """
+
+    space: Literal["hand", "joint"] = parameter(
+        "hand", "", "Where effort, noise and damping act: at the hand, per unit mass, or per joint."
+    )
+    effort: float = parameter(0.016, "1/command^2", "The price of a squared command.", gt=0, le=1e3)
+    noise: float = parameter(
+        0.058, "s", "The intensity of the noise, over the squared command.", ge=0, le=10
+    )
+    sideways_noise: float = parameter(
+        0.02,
+        "",
+        "The share of that variance that falls on each other axis of the hand.",
+        ge=0,
+        le=1,
+    )
+    damping: float = parameter(1.3, "1/s (hand), N m s/rad (joint)", "Viscosity.", ge=0, le=50)
+    discount_time: float = parameter(
+        6.0, "s", "The delay that shrinks a reward by a factor of e.", ge=0.1, le=1e3
+    )
+    feedback_rate: float = parameter(
+        2.9,
+        "1/s",
+        "How fast feedback shrinks old errors. 0 is the paper's open loop.",
+        ge=0,
+        le=100,
+    )
+    density_reward: bool = parameter(
+        False, "", "Reward the probability density at the goal, unscaled, as the paper does."
+    )
+
+
+PAPER_STEP = 0.035  # s
+
+
+def paper_motor_model() -> MotorModel:
+    """The paper's γ = 0.97, ν = 1e-5 and D = 0.3 at its own step, with our κ = 1e-4."""
+    return MotorModel(
+        space="joint",
+        effort=1e-5,
+        noise=1e-4 * PAPER_STEP,
+        sideways_noise=0.0,
+        damping=0.3,
+        discount_time=-PAPER_STEP / math.log(0.97),
+        feedback_rate=0.0,
+        density_reward=True,
+    )
+
+
+class PlannerSettings(Section):
+    """How a reach is cut into steps, and what a plan may ask of the arm."""
+
+    steps: int = parameter(50, "", "The number of steps in a plan.", ge=20, le=2000)
+    horizon: float = parameter(0.0, "s", "A plan's duration. 0: fitted to each reach.", ge=0, le=60)
+    max_speed: float = parameter(1.0, "m/s", "The hand's top speed in a plan.", ge=0.02, le=100)
+    max_tilt: float = parameter(
+        0.2, "rad", "A goal that needs the hand to turn more than this is refused.", gt=0, le=1
+    )
