@@ -1,0 +1,129 @@
+"""What the launch files share. Only `ros2 launch` imports this."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from launch.actions import (
+    DeclareLaunchArgument,
+    LogInfo,
+    OpaqueFunction,
+    RegisterEventHandler,
+    SetEnvironmentVariable,
+    Shutdown,
+    UnsetEnvironmentVariable,
+)
+from launch.event_handlers import OnShutdown
+from launch.substitutions import TextSubstitution
+from launch_ros.actions import Node
+
+from comanip.config import Config, load_config
+from comanip.errors import InputError
+from comanip.folders import make_result_folder
+from comanip.ros.isolation import ROUTES_OUT, private_domain
+from comanip.ros.system import NodeSpec
+from launch import LaunchContext, LaunchDescription
+
+# Launch arguments that set one parameter each. An empty one leaves the parameter as it is.
+COMMON_PARAMETERS = {
+    "task": "task.name",
+    "strategy": "task.strategy",
+    "robot": "robot.name",
+    "profile": "profile",
+}
+SIMULATION_PARAMETERS = COMMON_PARAMETERS | {
+    "controller": "controller.name",
+    "trials": "sim.trials",
+    "reaches": "sim.reaches",
+    "view": "sim.view",
+}
+
+
+def describe_launch(
+    build: Callable[[LaunchContext, Config], list[Any]],
+    arguments: Iterable[DeclareLaunchArgument] = (),
+    parameters: Mapping[str, str] = COMMON_PARAMETERS,
+) -> LaunchDescription:
+    """Declare the arguments, check the configuration, and only then `build` the actions."""
+
+    def configure(context: LaunchContext) -> list[Any]:
+        given = context.launch_configurations
+        overrides = {name: given[key] for key, name in parameters.items() if given[key]}
+        files = [given["config"]] if given["config"] else []
+        return build(context, load_config(*files, overrides=overrides))
+
+    return LaunchDescription(
+        [
+            argument("config", "", "A parameter file."),
+            *(argument(key, "", f"Sets the parameter {name}.") for key, name in parameters.items()),
+            *arguments,
+            OpaqueFunction(function=configure),
+        ]
+    )
+
+
+def argument(name: str, default: str | None, description: str) -> DeclareLaunchArgument:
+    return DeclareLaunchArgument(name, default_value=default, description=description)
+
+
+def switch(name: str, default: bool, description: str) -> DeclareLaunchArgument:
+    """An argument that `is_on` reads."""
+    return DeclareLaunchArgument(
+        name,
+        default_value=str(default).lower(),
+        description=description,
+        choices=["true", "false", "True", "False"],
+    )
+
+
+def is_on(context: LaunchContext, name: str) -> bool:
+    return context.launch_configurations[name].lower() == "true"
+
+
+def recording_arguments() -> list[DeclareLaunchArgument]:
+    return [
+        switch("record", True, "Whether to record a bag."),
+        argument("out", "", "A new or empty folder for the bag. Default: a new one under runs/."),
+    ]
+
+
+def choose_bag(context: LaunchContext, kind: str) -> str:
+    """Where `recording_arguments` ask for the bag; empty for no recording."""
+    out = context.launch_configurations["out"]
+    if is_on(context, "record"):
+        return str(make_result_folder(Path(out) if out else None, kind).resolve() / "bag")
+    if out:
+        raise InputError("out:= names a folder for the bag, but record:=false. Drop one of them.")
+    return ""
+
+
+def start_nodes(
+    specs: Iterable[NodeSpec], namespace: str = "", may_end: Iterable[str] = ()
+) -> list[Node]:
+    """One action per node. When a node ends the launch does, unless it is in `may_end`."""
+    return [
+        Node(
+            executable=[TextSubstitution(text=spec.command[0])],
+            # launch would read `$(…)` in a plain string as a substitution.
+            arguments=[TextSubstitution(text=word) for word in spec.command[1:]],
+            exec_name=spec.name,
+            namespace=namespace or None,
+            output="screen",
+            on_exit=None if spec.name in may_end else Shutdown(reason=f"{spec.name} ended"),
+        )
+        for spec in specs
+    ]
+
+
+def isolate() -> list[Any]:
+    """Actions that confine every later process to this machine and to a ROS domain of its own."""
+    held = contextlib.ExitStack()
+    environment = held.enter_context(private_domain())
+    domain = environment["ROS_DOMAIN_ID"]
+    return [
+        *(UnsetEnvironmentVariable(name) for name in ROUTES_OUT),
+        *(SetEnvironmentVariable(name, value) for name, value in environment.items()),
+        RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: held.close())),
+        LogInfo(msg=f"To look in from this machine: export ROS_DOMAIN_ID={domain}"),
+    ]

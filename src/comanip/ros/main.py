@@ -1,0 +1,44 @@
+"""Running one node as a process."""
+
+import importlib
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from comanip.errors import ComanipError
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def node_class(name: str) -> Any:
+    """The node `some_name` is the class `SomeNameNode` in the module `some_name_node`."""
+    module = importlib.import_module(f"comanip.ros.{name}_node")
+    return getattr(module, name.title().replace("_", "") + "Node")
+
+
+def run_node(name: str, arguments: Sequence[str]) -> int:
+    """Run a node with its ROS arguments until a signal stops it. Returns the exit status."""
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        import rclpy
+        from rclpy.signals import SignalHandlerOptions
+
+        # rclpy's own handler would close the publishers before the node's last message.
+        rclpy.init(args=[name, *arguments], signal_handler_options=SignalHandlerOptions.NO)
+        node = node_class(name)(name)
+        for number in STOP_SIGNALS:
+            signal.signal(number, lambda *_: setattr(node, "running", False))
+        try:
+            node.run()
+        finally:
+            node.running = False
+            node.close()
+        node.destroy_node()
+    except KeyboardInterrupt:
+        pass
+    except (ComanipError, OSError) as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return 1
+    return 0

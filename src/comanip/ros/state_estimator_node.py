@@ -1,0 +1,26 @@
+"""The `state_estimator` node."""
+
+from comanip.analysis.run_record import RunRecord
+from comanip.control.messages import State
+from comanip.control.state_estimator import StateEstimator
+from comanip.control.topics import HAND, RUN_TOPIC, STRING, Delivery
+from comanip.ros.interfaces import qos, ros_class
+from comanip.ros.stage_node import StageNode
+
+
+class StateEstimatorNode(StageNode):
+    """Also publishes the hand for ROS tools, and the run's settings for any recorder."""
+
+    stage_class = StateEstimator
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._hand = self.create_topic_publisher(HAND)
+        record = RunRecord.of(self.config, self.profile, self.description)
+        run = self.create_publisher(ros_class(STRING), RUN_TOPIC, qos(Delivery.LATCHED, 1))
+        run.publish(self.encoder.text(record.to_json()))
+
+    def emit(self, message: object) -> None:
+        super().emit(message)
+        if isinstance(message, State) and self._hand.get_subscription_count():
+            self._hand.publish(HAND.encode(self.encoder, message))

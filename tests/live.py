@@ -1,0 +1,82 @@
+"""Starts the real processes for a test, in a ROS domain of their own."""
+
+import contextlib
+import time
+
+import pytest
+
+from comanip.config import load_config
+from comanip.control import messages as m
+from comanip.ros.live_run import start_live_run
+from comanip.ros.system import describe_simulation
+
+pytest.importorskip("rclpy", reason="rclpy is not installed")
+
+# Generous, since a test asserts no timing: the first start compiles the solver.
+PATIENCE = 120.0
+EVENTS = (m.Phase, m.Onset, m.Start, m.Rest, m.Goal, m.Path, m.Solve, m.Release, m.TrueGoal)
+
+
+class Live:
+    """A running system. `heard` holds what has been published of the kinds listened to."""
+
+    def __init__(self, run, kinds):
+        self.run = run
+        self.node = run.observer
+        self.environment = run.environment
+        self.processes = run.nodes.processes
+        self.heard = []
+        for kind in kinds:
+            self.node.listen(kind, self.heard.append)
+
+    def of(self, kind):
+        return [message for message in self.heard if isinstance(message, kind)]
+
+    def wait(self, until, timeout=PATIENCE):
+        """Spin until `until()` holds. Fails, with the nodes' logs, on a time-out or an ended node."""
+        if not self.run.wait(until, timeout):
+            logs = "\n".join(self.run.nodes.log(name) for name in self.processes)
+            pytest.fail(f"Waited {timeout} s in vain, after {self.of(m.Phase)}.\n{logs}")
+
+    def wait_for(self, phase, timeout=PATIENCE):
+        """Spin until `authority` enters this phase, unless it is in it."""
+        since = max(0, len(self.of(m.Phase)) - 1)
+        self.wait(lambda: phase in self.of(m.Phase)[since:], timeout)
+
+    def pause(self, seconds):
+        self.node.spin(timeout=seconds)
+
+    def request(self, request):
+        """Call one of `authority`'s services, and return its reply."""
+        from std_srvs.srv import Trigger
+
+        client = self.node.create_client(Trigger, f"comanip/{request.value}")
+        self.wait(client.service_is_ready)
+        reply = client.call_async(Trigger.Request())
+        self.wait(reply.done)
+        return reply.result()
+
+    def arm(self):
+        """Ask until every node is up and the arm is ready."""
+        deadline = time.monotonic() + PATIENCE
+        while not (reply := self.request(m.Request.ARM)).success:
+            assert time.monotonic() < deadline, reply.message
+            self.pause(0.2)
+        self.wait_for(m.Phase.READY)
+
+    def kill(self, name):
+        """SIGKILL one node. The others' run goes on."""
+        process = self.processes.pop(name)
+        process.kill()
+        process.wait()
+
+
+@contextlib.contextmanager
+def live(folder, values=None, *, specs=None, without=(), record=False, kinds=EVENTS):
+    """The simulated system with these parameter values, or else the nodes in `specs`."""
+    config = load_config(overrides=values)
+    if specs is None:
+        specs = describe_simulation(config, str(folder / "bag") if record else "")
+    chosen = [spec for spec in specs if spec.name not in without]
+    with start_live_run(chosen, config, folder / "logs") as run:
+        yield Live(run, kinds)
