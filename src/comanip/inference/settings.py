@@ -27,7 +27,9 @@ class InferenceSettings(Section):
     """How the goal is estimated, and what is known about it beforehand."""
 
     method: Method = parameter(
-        "posterior", "", "`posterior` uses the whole path; `paper` is the paper's, and needs a guess."
+        "posterior",
+        "",
+        "`posterior` uses the whole path; `paper` is the paper's, and needs a guess.",
     )
     observation_time: float = parameter(
         0.2, "s", "Time from onset to the first estimate, t_o.", gt=0, le=10

@@ -1,0 +1,89 @@
+"""The profile: all that `comanip fit` learns about people, in one versioned YAML file."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from comanip.errors import InputError
+from comanip.inference.transition import TransitionModel
+from comanip.parameters import Section
+from comanip.planning.settings import MotorModel
+
+PROFILE_VERSION = 1
+DEFAULT_PROFILE = Path(__file__).with_name("default_profile.yaml")
+MAX_FILE_BYTES = 1_000_000
+SIGNIFICANT_DIGITS = 4
+
+
+class Profile(Section):
+    """How one operator, or people in general, reach."""
+
+    profile_version: int = PROFILE_VERSION
+    source: str = ""
+    motor: MotorModel
+    transition: TransitionModel
+
+
+def load_profile(path: Path | str | None = None) -> Profile:
+    """Read a profile. With no path, the shipped one."""
+    return _load_default() if path is None else _read(Path(path))
+
+
+def parse_profile(document: object, origin: str) -> Profile:
+    """Check a profile's plain form, as `Profile.model_dump` gives it. Messages name `origin`."""
+    version = document.get("profile_version") if isinstance(document, dict) else None
+    if not isinstance(version, int) or version < 1:
+        raise InputError(
+            f"{origin} is not a profile: it has no profile_version. Run `comanip fit`."
+        )
+    if version > PROFILE_VERSION:
+        raise InputError(
+            f"{origin} has profile_version {version}, and this comanip reads up to "
+            f"{PROFILE_VERSION}. Upgrade comanip, or fit the profile again."
+        )
+    try:
+        return Profile.model_validate(document)
+    except ValidationError as error:
+        problems = "; ".join(
+            f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+            for problem in error.errors()[:3]
+        )
+        raise InputError(f"{origin}: {problems}. Mend it, or fit the profile again.") from error
+
+
+def save_profile(profile: Profile, path: Path | str) -> None:
+    """Write the profile whole or not at all."""
+    path = Path(path)
+    document = _round(profile.model_dump(mode="json"))
+    text = yaml.safe_dump(
+        document, sort_keys=False, default_flow_style=None, width=100, allow_unicode=True
+    )
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(path)
+
+
+@cache
+def _load_default() -> Profile:
+    return _read(DEFAULT_PROFILE)
+
+
+def _read(path: Path) -> Profile:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{path} is over 1 MB, so it is not a profile.")
+        document = yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"Cannot read the profile {path}: {error}") from error
+    return parse_profile(document, str(path))
+
+
+def _round(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _round(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_round(item) for item in value]
+    return float(f"{value:.{SIGNIFICANT_DIGITS}g}") if isinstance(value, float) else value
