@@ -4,6 +4,7 @@ Units are SI. Cartesian values are in the frame that the controller uses, quater
 (x, y, z, w), and a stamp is in seconds on the robot's clock.
 """
 
+import math
 from dataclasses import dataclass
 from enum import Enum
 
@@ -205,6 +206,7 @@ class TrueGoal:
     stamp: float
     position: Array
     width: float
+    until: float = math.inf  # the stamp at which a recording ends, and scoring with it
 
 
 @dataclass(frozen=True, slots=True)

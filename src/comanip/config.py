@@ -1,0 +1,151 @@
+"""Every parameter of the suite, and the ROS 2 parameter files that set them."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import yaml
+from pydantic import Field, ValidationError, model_validator
+from pydantic.fields import FieldInfo
+
+from comanip.control.controllers import ControllerSettings
+from comanip.control.settings import LimitSettings, TaskSettings
+from comanip.errors import ConfigError
+from comanip.inference.settings import InferenceSettings, OnsetSettings
+from comanip.model.settings import RobotSettings
+from comanip.parameters import Section, parameter
+from comanip.planning.settings import PlannerSettings
+from comanip.sim.settings import SimSettings
+
+if TYPE_CHECKING:
+    from comanip.inference.profile import Profile
+    from comanip.model.arm import Arm
+
+CONFIG_VERSION = 1
+MAX_FILE_BYTES = 1_000_000
+
+
+class Config(Section):
+    """The parameters that all nodes share. Each section is declared in its own layer."""
+
+    config_version: int = parameter(CONFIG_VERSION, "", "The version of this file format.", ge=1)
+    profile: str = parameter("", "", "A profile from `comanip fit`. Empty means the shipped one.")
+    robot: RobotSettings = Field(default_factory=RobotSettings)
+    task: TaskSettings = Field(default_factory=TaskSettings)
+    limits: LimitSettings = Field(default_factory=LimitSettings)
+    controller: ControllerSettings = Field(default_factory=ControllerSettings)
+    onset: OnsetSettings = Field(default_factory=OnsetSettings)
+    inference: InferenceSettings = Field(default_factory=InferenceSettings)
+    planner: PlannerSettings = Field(default_factory=PlannerSettings)
+    sim: SimSettings = Field(default_factory=SimSettings)
+
+    @model_validator(mode="after")
+    def _keep_stiffness_under_its_limit(self) -> "Config":
+        for name, stiffness in {
+            "stiffness": max(self.task.stiffness),
+            "adaptive_stiffness": max(self.task.adaptive_stiffness),
+            "handover_stiffness": self.task.handover_stiffness,
+        }.items():
+            if stiffness > self.limits.max_stiffness:
+                raise ValueError(
+                    f"task.{name} asks for {stiffness:g} N/m, over limits.max_stiffness "
+                    f"({self.limits.max_stiffness:g}): lower the one or raise the other"
+                )
+        return self
+
+    def with_values(self, values: Mapping[str, Any]) -> "Config":
+        """A copy with other values, given by dotted name as in `{"task.name": "handover"}`."""
+        return _build({**flatten(self), **values})
+
+    def load_arm(self, description: str | None = None) -> "Arm":
+        """The arm in the controller's frame, from the robot's own URDF text if there is one."""
+        from comanip.model.arm import load_arm
+
+        return load_arm(self.robot, description, from_base=self.controller.description.from_base)
+
+    def load_profile(self) -> "Profile":
+        from comanip.inference.profile import load_profile
+
+        return load_profile(Path(self.profile) if self.profile else None)
+
+
+def declarations() -> dict[str, FieldInfo]:
+    """Each parameter's declaration, by dotted name."""
+    declared = {}
+    for name, field in Config.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
+            declared |= {f"{name}.{key}": f for key, f in field.annotation.model_fields.items()}
+        else:
+            declared[name] = field
+    return declared
+
+
+def flatten(config: Config) -> dict[str, Any]:
+    """Each parameter's value by dotted name, in the plain types of JSON and ROS."""
+    return dict(_dotted(config.model_dump(mode="json")))
+
+
+def load_config(*paths: Path | str, overrides: Mapping[str, Any] | None = None) -> Config:
+    """The defaults, changed by each parameter file in turn and then by `overrides`."""
+    values: dict[str, Any] = {}
+    for path in paths:
+        values |= _read_parameter_file(Path(path))
+    return _build({**values, **(overrides or {})})
+
+
+def _read_parameter_file(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ConfigError(f"{path} is over 1 MB, so it is not a parameter file.")
+        document = yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise ConfigError(f"Cannot read the parameter file {path}: {error}") from error
+    match document:
+        case {"/**": {"ros__parameters": dict(parameters), **siblings}, **others} if not (
+            siblings or others
+        ):
+            return dict(_dotted(parameters))
+    raise ConfigError(
+        f"{path} must hold one block for all nodes, as config/default.yaml does: "
+        "`/**:`, under it `ros__parameters:`, and under that the parameters."
+    )
+
+
+def _dotted(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in tree.items():
+        if isinstance(value, Mapping):
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _build(values: Mapping[str, Any]) -> Config:
+    version = values.get("config_version", CONFIG_VERSION)
+    if isinstance(version, int) and version > CONFIG_VERSION:
+        raise ConfigError(
+            f"config_version is {version}, and this comanip reads up to {CONFIG_VERSION}: "
+            "upgrade comanip."
+        )
+    declared = declarations()
+    tree: dict[str, Any] = {}
+    for name, value in values.items():
+        if name not in declared:
+            nearest = difflib.get_close_matches(name, declared, n=1)
+            hint = f"Did you mean {nearest[0]}?" if nearest else "See docs/parameters.md."
+            raise ConfigError(f"There is no parameter {name}. {hint}")
+        section, _, key = name.rpartition(".")
+        (tree.setdefault(section, {}) if section else tree)[key] = value
+    try:
+        return Config.model_validate(tree)
+    except ValidationError as error:
+        raise ConfigError("\n".join(map(_explain, error.errors()))) from error
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    name = ".".join(part for part in problem["loc"] if isinstance(part, str))
+    if problem["type"] == "value_error":
+        return f"{name}: {problem['ctx']['error']}.".removeprefix(": ")
+    if problem["type"] == "missing":
+        return f"The parameter {name} is {problem['input']!r}, which has too few values."
+    return f"The parameter {name} is {problem['input']!r}. {problem['msg']}."

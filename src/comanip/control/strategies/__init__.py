@@ -1,0 +1,1 @@
+"""How the robot helps. A strategy asks; the limits in `authority` decide."""

@@ -1,0 +1,36 @@
+"""The interface that a strategy implements."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from comanip.config import Config
+from comanip.control.messages import State
+from comanip.control.spring import Spring
+from comanip.control.trial import Trial
+from comanip.inference.profile import Profile
+from comanip.model.arm import Arm
+
+
+class Strategy:
+    """One instance serves one trial, in `authority`. As it stands, it leaves the arm limp."""
+
+    plans: ClassVar[bool] = False  # whether it needs a goal and a path at all
+    replans: ClassVar[bool] = False  # whether it needs new ones all through the trial
+
+    def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
+        self.arm, self.config, self.profile = arm, config, profile
+        task = config.task
+        sync_stiffness = (
+            task.stiffness if self.plans and not self.replans else task.adaptive_stiffness
+        )
+        handover = task.name == "handover"
+        self.stiffness = np.array([task.handover_stiffness] * 3 if handover else sync_stiffness)
+
+    def assist(self, trial: Trial, state: State) -> Spring | None:
+        """The spring for this command period, or None to stay limp."""
+        return None
+
+    def is_finished(self, trial: Trial, state: State) -> bool:
+        """Whether to let go for the rest of the trial. It ends anyway when the hand rests."""
+        return False

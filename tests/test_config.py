@@ -1,0 +1,53 @@
+import pytest
+
+from comanip.config import declarations, flatten, load_config
+from comanip.errors import ConfigError
+
+
+def write(tmp_path, body, encoding="utf-8"):
+    path = tmp_path / "lab.yaml"
+    path.write_text(f"/**:\n  ros__parameters:\n    {body}\n", encoding=encoding)
+    return path
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("body", ["limits: {max_force: 20}", "limits.max_force: 20.0"])
+def test_a_file_changes_only_what_it_names(tmp_path, body, encoding):
+    config = load_config(write(tmp_path, body, encoding))
+    assert flatten(config) == {**flatten(load_config()), "limits.max_force": 20.0}
+
+
+def test_overrides_win_over_files(tmp_path):
+    config = load_config(write(tmp_path, "task.rate: 500"), overrides={"task.rate": 300})
+    assert config.task.rate == 300
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("limits.max_forse: 20", "max_forse. Did you mean limits.max_force"),
+        ("limits.max_force: 500", "limits.max_force is 500.*60"),
+        ("limits.max_force: .nan", "limits.max_force is nan"),
+        ("task.stiffness: [0, 400]", "task.stiffness .* too few"),
+        ("task.stiffness: [0, -1, 400]", "task.stiffness is -1"),
+        ("task.stiffness: [0, 0, 600]", "task.stiffness .* limits.max_stiffness"),
+        ("limits.workspace_max: [0.1, 1, 1]", "along x"),
+        ("config_version: 2", "upgrade comanip"),
+        ("task: [", "Cannot read"),
+    ],
+)
+def test_a_bad_parameter_is_named(tmp_path, body, message):
+    with pytest.raises(ConfigError, match=message):
+        load_config(write(tmp_path, body))
+
+
+def test_a_block_for_one_node_is_refused(tmp_path):
+    path = tmp_path / "one.yaml"
+    path.write_text("authority:\n  ros__parameters:\n    limits.max_force: 20\n")
+    with pytest.raises(ConfigError, match="one block for all nodes"):
+        load_config(path)
+
+
+def test_every_parameter_is_described_and_survives_a_round_trip():
+    assert all(field.description for field in declarations().values())
+    assert load_config(overrides=flatten(load_config())) == load_config()
