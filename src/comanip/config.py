@@ -1,7 +1,7 @@
 """Every parameter of the suite, and the ROS 2 parameter files that set them."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from comanip.control.settings import LimitSettings, TaskSettings
 from comanip.errors import ConfigError
 from comanip.inference.settings import InferenceSettings, OnsetSettings
 from comanip.model.settings import RobotSettings
-from comanip.parameters import Section, parameter
+from comanip.parameters import Section, by_dotted_name, parameter
 from comanip.planning.settings import PlannerSettings
 from comanip.sim.settings import SimSettings
 
@@ -83,7 +83,7 @@ def declarations() -> dict[str, FieldInfo]:
 
 def flatten(config: Config) -> dict[str, Any]:
     """Each parameter's value by dotted name, in the plain types of JSON and ROS."""
-    return dict(_dotted(config.model_dump(mode="json")))
+    return by_dotted_name(config.model_dump(mode="json"))
 
 
 def load_config(*paths: Path | str, overrides: Mapping[str, Any] | None = None) -> Config:
@@ -105,19 +105,11 @@ def _read_parameter_file(path: Path) -> dict[str, Any]:
         case {"/**": {"ros__parameters": dict(parameters), **siblings}, **others} if not (
             siblings or others
         ):
-            return dict(_dotted(parameters))
+            return by_dotted_name(parameters)
     raise ConfigError(
         f"{path} must hold one block for all nodes, as config/default.yaml does: "
         "`/**:`, under it `ros__parameters:`, and under that the parameters."
     )
-
-
-def _dotted(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in tree.items():
-        if isinstance(value, Mapping):
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _build(values: Mapping[str, Any]) -> Config:

@@ -1,5 +1,6 @@
 """How a parameter is declared: once, with its unit, range and description."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -17,3 +18,14 @@ def parameter(default: Any, unit: str, description: str, **bounds: float) -> Any
     """Declare a parameter. `unit` is empty where there is none; `bounds` are ge, gt, le and lt."""
     constraints: dict[str, Any] = bounds
     return Field(default, description=description, json_schema_extra={"unit": unit}, **constraints)
+
+
+def by_dotted_name(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested parameters as ROS names them: `{"a": {"b": 1}}` becomes `{"a.b": 1}`."""
+    values: dict[str, Any] = {}
+    for name, value in tree.items():
+        if isinstance(value, Mapping):
+            values |= by_dotted_name(value, f"{prefix}{name}.")
+        else:
+            values[f"{prefix}{name}"] = value
+    return values
