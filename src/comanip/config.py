@@ -90,11 +90,12 @@ def load_config(*paths: Path | str, overrides: Mapping[str, Any] | None = None) 
     """The defaults, changed by each parameter file in turn and then by `overrides`."""
     values: dict[str, Any] = {}
     for path in paths:
-        values |= _read_parameter_file(Path(path))
+        values |= read_parameter_file(Path(path))
     return _build({**values, **(overrides or {})})
 
 
-def _read_parameter_file(path: Path) -> dict[str, Any]:
+def read_parameter_file(path: Path) -> dict[str, Any]:
+    """The values that one file sets, by dotted name."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ConfigError(f"{path} is over 1 MB, so it is not a parameter file.")

@@ -184,11 +184,11 @@ class AnythingComesIn(RuleBasedStateMachine):
             assert np.linalg.norm(departure) <= LIMITS.max_speed * period + SLACK
 
 
-def explore(examples):
+def explore():
     run_state_machine_as_test(
         AnythingComesIn,
         settings=settings(
-            max_examples=examples,
+            max_examples=200,
             stateful_step_count=12,
             deadline=None,
             derandomize=True,
@@ -201,7 +201,7 @@ def explore(examples):
 
 
 def test_every_command_keeps_every_limit():
-    explore(120)
+    explore()
 
 
 def unchanged(self, value, *_):
@@ -225,7 +225,7 @@ def unchanged(self, value, *_):
 def test_removing_a_limit_fails_the_exploration(monkeypatch, owner, limit, removed):
     monkeypatch.setattr(owner, limit, removed)
     with pytest.raises(AssertionError):
-        explore(600)
+        explore()
 
 
 @pytest.mark.parametrize(
@@ -235,4 +235,4 @@ def test_removing_a_margin_fails_the_exploration(monkeypatch, margin, removed):
     loose = CONFIG.model_copy(update={"limits": LIMITS.model_copy(update={margin: removed})})
     monkeypatch.setitem(globals(), "CONFIG", loose)
     with pytest.raises(AssertionError):
-        explore(600)
+        explore()

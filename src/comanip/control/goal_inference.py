@@ -23,7 +23,7 @@ from comanip.inference.profile import Profile
 from comanip.model.arm import Arm
 
 MEMORY = 12.0  # s of the path
-LEAD_IN = 0.3  # s of it before the onset that an estimate sees
+LEAD_IN = 0.5  # s of it before the onset that an estimate sees
 ROUNDING = 1e-6  # s; stamps lose this much on their way through messages
 
 

@@ -95,9 +95,8 @@ class StateEstimator:
         self._filter = JointFilter(self._config.task.filter_bandwidth, q)
         self._detector = OnsetDetector(self._config.onset)
         self._sag_watch: SagWatch | None = None
-        self._moving = False
-        state = compute_state(self._arm, self._stamp, q, np.zeros_like(q))
-        return [state, Rest(state.stamp, state.position)]
+        self._moving = True  # until the detector has seen rest
+        return [compute_state(self._arm, self._stamp, q, np.zeros_like(q))]
 
     def _find_events(self, state: State) -> list[object]:
         if found := self._detector.update(state.stamp, state.position):
