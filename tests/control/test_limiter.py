@@ -184,11 +184,24 @@ class AnythingComesIn(RuleBasedStateMachine):
             assert np.linalg.norm(departure) <= LIMITS.max_speed * period + SLACK
 
 
+def walk_through(pose):
+    """Every rule once and a pull in each direction, so that no limit is met by luck alone."""
+    for direction in (*np.eye(3), *-np.eye(3)):
+        machine = AnythingComesIn()
+        machine.start_a_trial(pose)
+        machine.wish(2 * direction, np.full(3, 5000.0), 25)
+        machine.wish_nonsense(np.nan, in_rest=True)
+        machine.move((0, 0, 0, 0, 0, 0, 2.5), 30)
+        machine.lose_state(20)
+
+
 def explore():
+    for pose in POSES:
+        walk_through(pose)
     run_state_machine_as_test(
         AnythingComesIn,
         settings=settings(
-            max_examples=200,
+            max_examples=100,
             stateful_step_count=12,
             deadline=None,
             derandomize=True,
