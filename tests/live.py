@@ -33,7 +33,7 @@ class Live:
         return [message for message in self.heard if isinstance(message, kind)]
 
     def wait(self, until, timeout=PATIENCE):
-        """Spin until `until()` holds. Fails, with the nodes' logs, on a time-out or an ended node."""
+        """Spin until `until()` holds. Fails with the logs on a time-out or an ended node."""
         if not self.run.wait(until, timeout):
             logs = "\n".join(self.run.nodes.log(name) for name in self.processes)
             pytest.fail(f"Waited {timeout} s in vain, after {self.of(m.Phase)}.\n{logs}")

@@ -15,7 +15,6 @@ from launch.actions import (
     UnsetEnvironmentVariable,
 )
 from launch.event_handlers import OnShutdown
-from launch.substitutions import TextSubstitution
 from launch_ros.actions import Node
 
 from comanip.config import Config, load_config
@@ -104,9 +103,8 @@ def start_nodes(
     """One action per node. When a node ends the launch does, unless it is in `may_end`."""
     return [
         Node(
-            executable=[TextSubstitution(text=spec.command[0])],
-            # launch would read `$(…)` in a plain string as a substitution.
-            arguments=[TextSubstitution(text=word) for word in spec.command[1:]],
+            executable=spec.command[0],
+            arguments=spec.command[1:],
             exec_name=spec.name,
             namespace=namespace or None,
             output="screen",

@@ -50,10 +50,24 @@ def describe_nodes(
     return [NodeSpec(name, shared | clock if name == "authority" else shared) for name in names]
 
 
-def describe_simulation(config: Config, bag: str = "", extra: Sequence[str] = ()) -> list[NodeSpec]:
+def describe_simulation(
+    config: Config, bag: str = "", extra: Sequence[str] = (), first_stamp: float = 0.0
+) -> list[NodeSpec]:
     """The nodes around a simulated robot, recorded into `bag` unless that is empty."""
-    options = NodeOptions(description_topic="robot_description", record=bag)
+    options = NodeOptions(
+        description_topic="robot_description", record=bag, first_stamp=first_stamp
+    )
     return describe_nodes(config, options, sim_time=True, extra=("simulator", *extra))
+
+
+def describe_replay(
+    config: Config, bag: str, speed: float = 1.0, extra: Sequence[str] = ()
+) -> list[NodeSpec]:
+    """The nodes around a recording. No node has a publisher that a controller could hear."""
+    options = NodeOptions(
+        description_topic="robot_description", play=bag, play_speed=speed, command_controller=False
+    )
+    return describe_nodes(config, options, sim_time=True, extra=("player", *extra))
 
 
 def _as_yaml(value: Any) -> str:

@@ -1,0 +1,44 @@
+# `make demo` and `make test` need Python, make and a C compiler, and set up .venv themselves.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+# With a sourced ROS its own rclpy is used: the wheels must never be mixed with it.
+ifdef ROS_DISTRO
+VENV_OPTIONS := --system-site-packages
+EXTRAS := dev
+else
+EXTRAS := standalone,dev
+endif
+
+INSTALLED := $(VENV)/.installed-$(or $(ROS_DISTRO),standalone)
+OTHER_INSTALLED := $(filter-out $(INSTALLED),$(wildcard $(VENV)/.installed-*))
+
+.PHONY: demo test lint bench install
+
+demo: $(INSTALLED)
+	$(BIN)/comanip demo $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --editable ".[bench]"
+	$(BIN)/comanip bench $(ARGS)
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml
+	$(if $(OTHER_INSTALLED),$(error $(VENV) was made for another ROS, or for none: remove it))
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "comanip needs Python 3.10 or later: name one, as in make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
+	@echo "Installing into $(VENV). This takes a minute or two, once."
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$(EXTRAS)]"
+	touch $@
+
+-include gazebo.mk
