@@ -1,0 +1,135 @@
+"""A serial arm's kinematics and dynamics as CasADi expressions."""
+
+from dataclasses import dataclass
+
+import casadi as ca
+import numpy as np
+import pinocchio as pin
+
+from comanip.arrays import Array
+from comanip.model.arm import Arm
+
+INERTIAS_PER_JOINT = 11  # mass, centre (3), inertia about it (6), rotor inertia
+_UPPER = np.triu_indices(3)
+
+
+@dataclass(frozen=True)
+class Joint:
+    """A joint's place in its parent's frame, and its unit twist: it slides or it turns."""
+
+    rotation: Array
+    offset: Array
+    slide: Array
+    turn: Array
+
+    def placement(self, q: ca.SX) -> tuple[ca.SX, ca.SX]:
+        """The rotation and the offset of the joint's frame, at the position `q`."""
+        offset = ca.SX(self.offset) + ca.SX(self.rotation @ self.slide) * q
+        if not self.turn.any():
+            return ca.SX(self.rotation), offset
+        along = np.outer(self.turn, self.turn)
+        fixed, cosine, sine = (
+            ca.SX(self.rotation @ part) for part in (along, np.eye(3) - along, pin.skew(self.turn))
+        )
+        return fixed + cosine * ca.cos(q) + sine * ca.sin(q), offset
+
+
+@dataclass(frozen=True)
+class HandMotion:
+    """The tip in the root frame. The columns of `rotation` are its axes."""
+
+    position: ca.SX
+    velocity: ca.SX
+    acceleration: ca.SX
+    rotation: ca.SX
+
+
+class SymbolicArm:
+    """The geometry is constant. The inertias are symbols, so a new payload needs no new code."""
+
+    def __init__(self, arm: Arm) -> None:
+        model, data = arm.model, arm.model.createData()
+        self.size = model.nv
+        self.joints = []
+        for index in range(1, model.njoints):
+            jacobian = pin.computeJointJacobian(model, data, arm.ready, index).reshape(6, -1)
+            twist, place = jacobian[:, index - 1], model.jointPlacements[index]
+            parts = (place.rotation, place.translation, twist[:3], twist[3:])
+            self.joints.append(Joint(*map(_snap, parts)))
+        tip = model.frames[arm.tip_id].placement
+        self.tip_rotation, self.tip_offset = _snap(tip.rotation), _snap(tip.translation)
+
+    def fingerprint(self) -> str:
+        """Equal for two arms whose expressions are the same."""
+        parts = [part for joint in self.joints for part in vars(joint).values()]
+        return str([part.tolist() for part in (*parts, self.tip_rotation, self.tip_offset)])
+
+    def hand_motion(self, q: ca.SX, dq: ca.SX, ddq: ca.SX) -> HandMotion:
+        """Carry the tip's motion from joint to joint towards the root, which needs least work."""
+        position, axes = ca.SX(self.tip_offset), ca.SX(self.tip_rotation)
+        velocity = acceleration = ca.SX.zeros(3)
+        for i, joint in reversed(list(enumerate(self.joints))):
+            turn = ca.SX(joint.turn)
+            lever = ca.SX(joint.slide) + ca.cross(turn, position)
+            carried = velocity + dq[i] * lever
+            acceleration = (
+                acceleration + ddq[i] * lever + dq[i] * ca.cross(turn, velocity + carried)
+            )
+            rotation, offset = joint.placement(q[i])
+            position, axes = offset + rotation @ position, rotation @ axes
+            velocity, acceleration = rotation @ carried, rotation @ acceleration
+        return HandMotion(position, velocity, acceleration, axes)
+
+    def torque(self, q: ca.SX, dq: ca.SX, ddq: ca.SX, inertias: ca.SX) -> ca.SX:
+        """Inverse dynamics without gravity, which the robot compensates (Newton-Euler)."""
+        bodies = ca.vertsplit(inertias, INERTIAS_PER_JOINT)
+        placements = [joint.placement(q[i]) for i, joint in enumerate(self.joints)]
+        spin = spin_rate = linear = ca.SX.zeros(3)
+        wrenches = []
+        for i, (joint, body) in enumerate(zip(self.joints, bodies, strict=True)):
+            rotation, offset = placements[i]
+            turn, slide = ca.SX(joint.turn), ca.SX(joint.slide)
+            linear = rotation.T @ _acceleration_at(offset, linear, spin, spin_rate)
+            spin, spin_rate = rotation.T @ spin, rotation.T @ spin_rate
+            linear = linear + slide * ddq[i] + ca.cross(spin, 2 * slide * dq[i])
+            spin_rate = spin_rate + turn * ddq[i] + ca.cross(spin, turn * dq[i])
+            spin = spin + turn * dq[i]
+
+            centre, inertia = body[1:4], ca.tril2symm(ca.SX(ca.Sparsity.lower(3), body[4:10]))
+            force = body[0] * _acceleration_at(centre, linear, spin, spin_rate)
+            moment = inertia @ spin_rate + ca.cross(spin, inertia @ spin) + ca.cross(centre, force)
+            wrenches.append((force, moment))
+
+        torque = ca.SX.zeros(self.size)
+        force = moment = ca.SX.zeros(3)
+        for i, joint in reversed(list(enumerate(self.joints))):
+            force, moment = force + wrenches[i][0], moment + wrenches[i][1]
+            along = ca.dot(ca.SX(joint.slide), force) + ca.dot(ca.SX(joint.turn), moment)
+            torque[i] = along + bodies[i][10] * ddq[i]
+            rotation, offset = placements[i]
+            force = rotation @ force
+            moment = rotation @ moment + ca.cross(offset, force)
+        return torque
+
+    def mass_matrix(self, q: ca.SX, inertias: ca.SX) -> ca.SX:
+        """The joint-space inertia: one column of torques per unit acceleration."""
+        rest, units = ca.SX.zeros(self.size), ca.densify(ca.SX.eye(self.size))
+        columns = [self.torque(q, rest, unit, inertias) for unit in ca.horzsplit(units)]
+        return ca.tril2symm(ca.tril(ca.horzcat(*columns)))
+
+
+def inertia_values(arm: Arm) -> Array:
+    """The numbers that the `inertias` symbols stand for."""
+    bodies = zip(arm.model.inertias[1:], arm.armature, strict=True)
+    return np.concatenate(
+        [[body.mass, *body.lever, *body.inertia[_UPPER], rotor] for body, rotor in bodies]
+    )
+
+
+def _acceleration_at(point: ca.SX, linear: ca.SX, spin: ca.SX, spin_rate: ca.SX) -> ca.SX:
+    return linear + ca.cross(spin_rate, point) + ca.cross(spin, ca.cross(spin, point))
+
+
+def _snap(values: Array) -> Array:
+    """Make 6e-17 an exact zero, so that its products drop out of the expressions."""
+    return np.round(values, 12) + 0.0
