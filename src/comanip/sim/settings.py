@@ -18,6 +18,13 @@ class SimSettings(Section):
     speed: float = parameter(
         1.0, "", "The most simulated seconds per second in a live run.", gt=0, le=100
     )
+    patience: float = parameter(
+        1.0,
+        "s",
+        "How long a live run waits for a node before time goes on without it.",
+        ge=0,
+        le=30,
+    )
 
     trials: int = parameter(
         3, "", "How many trials to play. With 0 nobody comes.", ge=0, le=100_000
@@ -26,6 +33,9 @@ class SimSettings(Section):
     behaviour: Behaviour = parameter("reach", "", "What the person does in each trial.")
     known_goals: int = parameter(
         0, "", "Announce the true goal among this many, 45° apart. 0 announces none.", ge=0, le=8
+    )
+    experimenter: bool = parameter(
+        True, "", "Arm, start hand-overs and return. If not, the person waits for an operator."
     )
     handover_start: HandoverStart = parameter(
         "service", "", "Whether the service or the person's push starts a hand-over."
@@ -49,6 +59,13 @@ class SimSettings(Section):
     )
     base_height: float = parameter(
         0.0, "m", "How far the base is mounted above the URDF's root.", ge=0, le=5
+    )
+    arm_prefix: str = parameter(
+        "", "", "A prefix on the robot's names that the nodes are not told of, such as left_."
+    )
+    best_effort: bool = parameter(False, "", "Publish the joint states best-effort.")
+    disturbances: tuple[str, ...] = parameter(
+        (), "", "Faults to play, each as JSON: see docs/simulation.md."
     )
     example_patched: bool = parameter(
         True, "", "Whether Franka's example controller has had its demo arc removed."

@@ -1,0 +1,166 @@
+"""The course of a simulated experiment: the operator's requests and the person's part."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.config import Config
+from comanip.control.messages import (
+    TRIAL_PHASES,
+    Guess,
+    KnownGoals,
+    Phase,
+    Release,
+    Request,
+    TrueGoal,
+)
+from comanip.sim.rig import Rig
+from comanip.sim.scripts import Script
+from comanip.sim.status import SimStatus
+
+ASKING_PERIOD = 0.25  # s between requests that have no effect
+TAKING_HOLD = 0.1  # s from the announcements to the reach
+LINGERING = 0.5  # s that the person keeps hold of an arm that a fault has disarmed
+LONGEST_WAIT = 30.0  # s for a phase, before it counts as a problem
+AT_START = 0.04  # m
+# A person who is being led takes over from an arm that is this slow, after this long.
+STALL_SPEED, STALL_TIME = 0.03, 0.6  # m/s, s
+
+Steps = Iterator[None]  # a part of the experiment: it yields to let time pass
+
+
+class Experimenter:
+    """Arms once, then plays the scripts and returns to the start between them.
+
+    It never arms again after a fault. If someone else does, it goes on with the next script.
+    """
+
+    inputs = (Phase, Release)
+    outputs = (KnownGoals, Guess, TrueGoal)  # and requests
+
+    def __init__(self, config: Config, rig: Rig, scripts: Sequence[Script]) -> None:
+        self.phase: Phase | None = None
+        self.refusal = ""  # the answer to the last request, if it was refused
+        self._settings, self._task = config.sim, config.task.name
+        self._rig, self._scripts = rig, scripts
+        self._start = rig.hand.position
+        self._played = 0
+        self._was_armed = False
+        self._cause = ""
+        self._problem = ""
+        self._outbox: list[object] = []
+        self._course = self._conduct()
+
+    @property
+    def status(self) -> SimStatus:
+        trials = len(self._scripts)
+        return SimStatus(self._played, trials, self._played == trials, self._problem)
+
+    def hear(self, message: object) -> None:
+        if isinstance(message, Phase):
+            self.phase = message
+            self._was_armed |= message is not Phase.DISARMED
+            self._rig.note_phase(message)
+        elif isinstance(message, Release):
+            self._cause = message.cause
+
+    def step(self) -> list[object]:
+        """Act on the present moment, and return what is asked of the robot or told to it."""
+        next(self._course, None)
+        sent, self._outbox = self._outbox, []
+        return sent
+
+    def _conduct(self) -> Steps:
+        if self._scripts:
+            yield from self._wait(lambda: self._was_armed, Request.ARM)
+        for script in self._scripts:
+            yield from self._go_to_start()
+            yield from self._play(script)
+            self._played += 1
+        yield from self._wait(lambda: False, patient=True)
+
+    def _go_to_start(self) -> Steps:
+        yield from self._wait(lambda: self.phase is Phase.READY)
+        if self._played:
+            self._rig.person.let_go()
+            yield from self._wait(
+                lambda: self.phase is Phase.RETURNING or self._is_at_start(AT_START / 10),
+                Request.RETURN_TO_START,
+            )
+            yield from self._wait(lambda: self.phase is Phase.READY)
+        if not self._settings.experimenter:
+            yield from self._wait(lambda: self.phase is not Phase.RETURNING and self._is_at_start())
+
+    def _is_at_start(self, tolerance: float = AT_START) -> bool:
+        return math.dist(self._rig.hand.position, self._start) < tolerance
+
+    def _play(self, script: Script) -> Steps:
+        rig, origin = self._rig, self._rig.hand.position
+        by_service = self._task == "handover" and self._settings.handover_start == "service"
+        is_led = by_service and self._settings.behaviour == "reach"
+        self._announce(script, origin)
+        rig.person.hold(origin)
+        yield from self._pause(TAKING_HOLD)
+        until = math.inf if by_service else rig.stamp + script.scored_time
+        self._outbox.append(TrueGoal(rig.stamp, origin + script.goal, script.width, until))
+        if by_service:
+            yield from self._wait(lambda: self.phase in TRIAL_PHASES, Request.START_HANDOVER)
+        began, intent = rig.time, script.intent
+        if is_led:
+            rig.person.go_along()
+            while self._is_being_led(rig.time - began):
+                yield
+            intent = intent.join(rig.hand.position - origin, rig.hand.velocity)
+        rig.person.follow(intent, origin)
+        while not rig.person.arrived:
+            if rig.time - began >= script.lets_go:
+                rig.person.let_go()
+                break
+            yield
+        yield from self._wait(lambda: self.phase not in TRIAL_PHASES)
+        if self.phase is Phase.DISARMED:
+            yield from self._pause(LINGERING)
+            rig.person.let_go()
+
+    def _announce(self, script: Script, origin: Array) -> None:
+        self._rig.physics.show_goal(origin + script.goal)
+        if count := len(script.known_goals):
+            widths = np.full(count, script.width)
+            self._outbox.append(KnownGoals(origin + script.known_goals, widths))
+        elif self._task == "handover":
+            spread = max(self._settings.guess_error, 1e-3)
+            self._outbox.append(Guess(origin + script.guess, spread**2 * np.eye(3)))
+
+    def _is_being_led(self, elapsed: float) -> bool:
+        stalled = elapsed > STALL_TIME and math.hypot(*self._rig.hand.velocity) < STALL_SPEED
+        return self.phase in (Phase.OBSERVING, Phase.LEADING) and not stalled
+
+    def _pause(self, duration: float) -> Steps:
+        end = self._rig.time + duration
+        while self._rig.time < end:
+            yield
+
+    def _wait(
+        self, done: Callable[[], bool], request: Request | None = None, patient: bool = False
+    ) -> Steps:
+        """Wait, and keep asking if that is the experimenter's job. Meanwhile say what is wrong."""
+        began, asked = self._rig.time, -math.inf
+        patient |= not self._settings.experimenter
+        self.refusal = ""
+        while not done():
+            now = self._rig.time
+            stopped = self._was_armed and self.phase is Phase.DISARMED
+            if stopped:
+                began, self._problem = now, self._cause or "The arm was disarmed."
+            elif not patient and self.phase and now - began > LONGEST_WAIT:
+                self._problem = self.refusal or f"The arm stays {self.phase.value}."
+            else:
+                self._problem = ""
+            may_ask = self._settings.experimenter and self.phase and not stopped
+            if request and may_ask and now - asked >= ASKING_PERIOD:
+                asked = now
+                self._outbox.append(request)
+            yield
+        self._problem = ""

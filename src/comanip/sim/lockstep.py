@@ -1,0 +1,95 @@
+"""The four stages and the simulated rig in one process, without ROS and without a real clock."""
+
+from collections.abc import Callable, Iterator, Sequence
+from types import TracebackType
+
+from comanip.config import Config
+from comanip.control.messages import Command, PersonForce, Phase, Release, Request, Tick
+from comanip.control.pipeline import Pipeline
+from comanip.errors import RefusedError
+from comanip.inference.profile import Profile
+from comanip.sim.experimenter import Experimenter
+from comanip.sim.intent import STEP
+from comanip.sim.rig import Rig
+from comanip.sim.scripts import Script
+
+
+class Lockstep:
+    """The same configuration, profile and scripts give the same messages, to the last bit.
+
+    Time stands still during a solve. `PersonForce` is the true force, not the robot's estimate.
+    """
+
+    def __init__(self, config: Config, profile: Profile, scripts: Sequence[Script] = ()) -> None:
+        self.rig = Rig(config)
+        self.pipeline = Pipeline(self.rig.arm, config, profile)
+        self.experimenter = Experimenter(config, self.rig, scripts)
+        self._period = 1 / config.task.rate
+        self._ticks = 0
+
+    def __enter__(self) -> "Lockstep":
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.rig.close()
+
+    @property
+    def phase(self) -> Phase:
+        return self.pipeline.authority.phase
+
+    def run(self) -> list[object]:
+        """Every message until the scripts are played, or `experimenter.status` has a problem."""
+        return list(self.stream())
+
+    def stream(self) -> Iterator[object]:
+        """As `run`, one message at a time."""
+        while True:
+            messages = self.step()
+            yield from messages
+            if messages and ((status := self.experimenter.status).finished or status.problem):
+                return
+
+    def run_for(self, duration: float) -> list[object]:
+        return [message for _ in range(round(duration / STEP)) for message in self.step()]
+
+    def run_until(self, done: Callable[[], object], timeout: float = 30.0) -> list[object]:
+        """The messages until `done()` holds. Raises after `timeout` simulated seconds."""
+        messages: list[object] = []
+        deadline = self.rig.time + timeout
+        while not done():
+            if self.rig.time > deadline:
+                raise TimeoutError(f"After {timeout:g} s the arm is {self.phase.value}.")
+            messages += self.step()
+        return messages
+
+    def step(self) -> list[object]:
+        """Advance by one millisecond, and return what was said in it, but for the joint sample."""
+        rig = self.rig
+        rig.step()
+        sample = rig.read_joints()
+        messages = self._route(self.pipeline.send(sample)) if sample else []
+        if rig.time >= (self._ticks + 1) * self._period - STEP / 2:
+            self._ticks += 1
+            messages.append(PersonForce(rig.stamp, rig.force))
+            messages += self._route(self.pipeline.send(Tick(rig.time)))
+            for message in self.experimenter.step():
+                try:
+                    messages += self.send(message)
+                except RefusedError as refusal:
+                    self.experimenter.refusal = str(refusal)
+        return messages
+
+    def send(self, message: object) -> list[object]:
+        """Give the stages a message or a request, and return all that is said as a result."""
+        said = [] if isinstance(message, Request) else [message]
+        return said + self._route(self.pipeline.send(message))
+
+    def _route(self, messages: list[object]) -> list[object]:
+        for message in messages:
+            if isinstance(message, Command):
+                self.rig.send(message)
+            elif isinstance(message, (Phase, Release)):
+                self.experimenter.hear(message)
+        return messages

@@ -1,0 +1,172 @@
+"""The robot, its controller and the person, one millisecond at a time."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.config import Config
+from comanip.control.controllers import load_controller_parameters
+from comanip.control.messages import Command, JointSample, Phase
+from comanip.model.arm import Arm
+from comanip.sim.disturbances import Conditions, Disturbance, Schedule, parse_disturbance
+from comanip.sim.hand import Hand
+from comanip.sim.intent import STEP, move_to
+from comanip.sim.laws.crisp import Crisp
+from comanip.sim.laws.franka_example import FrankaExample
+from comanip.sim.laws.law import Law, clamp
+from comanip.sim.laws.mayr import Mayr
+from comanip.sim.person import Person
+from comanip.sim.physics import start_physics
+from comanip.sim.scene import describe_robot
+from comanip.sim.sensors import Sensors, read_wrench
+
+GRAVITY = 9.81  # m/s²
+DRIVER_TORQUE_RATE = 1000.0  # N·m/s
+REFLEX_PAUSE = 2.0  # s without state
+BRAKING_RATE = 30.0  # 1/s, of the joints' speeds in a reflex
+
+
+class Rig:
+    """Stands where the robot and its controller would. Close it when done."""
+
+    def __init__(self, config: Config) -> None:
+        settings = config.sim
+        self.arm = config.load_arm(describe_robot(config))
+        self.hand = Hand(self.arm)
+        self.law = _build_law(config, self.arm)
+        self.person = Person(settings.person_stiffness, settings.person_damping)
+        self.sensors = Sensors(self.arm, settings.joint_noise, settings.seed)
+        self.conditions = Conditions(
+            load_error=settings.load_error, delay=settings.delay, wrench_bias=settings.wrench_bias
+        )
+        self.steps = 0
+        self.time = 0.0  # s
+        self.force = np.zeros(3)  # N, of the person on the hand
+        self.torque = np.zeros(len(self.arm.ready))  # N·m, of the controller
+        self.reflex = ""  # why the robot has stopped, until it is recovered
+        self._reflex_force = config.controller.reflex_force
+        self._silent_until = 0.0
+        self._push = np.zeros(3)
+        self._late: deque[tuple[float, Callable[[], None]]] = deque()
+        self._schedule = Schedule(self.conditions)
+        for text in settings.disturbances:
+            self.disturb(parse_disturbance(text))
+        self.physics = start_physics(config, self.arm, self._load_mass)
+        self.law.activate(self.hand)
+
+    def close(self) -> None:
+        self.physics.close()
+
+    def send(self, command: Command) -> None:
+        self.send_pose(command.position, command.orientation)
+        self.send_stiffness(command.stiffness)
+
+    def send_pose(self, position: Array, orientation: Array) -> None:
+        self._deliver(self.law.set_pose, position, orientation)
+
+    def send_stiffness(self, stiffness: Array) -> None:
+        self._deliver(self.law.set_stiffness, stiffness)
+
+    def disturb(self, disturbance: Disturbance) -> None:
+        self._schedule.add(disturbance, self.time)
+
+    def note_phase(self, phase: Phase) -> None:
+        """Disturbances may wait for a phase."""
+        self._schedule.note_phase(phase, self.time)
+
+    def recover(self) -> None:
+        """End a reflex, and activate the controller again."""
+        self.reflex = ""
+        self.law.activate(self.hand)
+
+    def step(self) -> None:
+        if self.time >= self._schedule.next_change:
+            self._change_conditions()
+        while self._late and self._late[0][0] <= self.time:
+            self._late.popleft()[1]()
+        hand = self.hand
+        grip = self.person.step(hand.position, hand.velocity)
+        self.force = self._push if self.conditions.let_go else grip + self._push
+        if self.reflex:
+            torque = self._brake()
+        else:
+            change = self.law.compute_torque(hand) - self.torque
+            self.torque = self.torque + clamp(change, DRIVER_TORQUE_RATE * STEP)
+            torque = self.torque + self.force.dot(hand.jacobian[:3])
+            self._watch_for_collision()
+        hand.move(*self.physics.step(torque + hand.compute_gravity()))
+        self.steps += 1
+        self.time = self.steps * STEP
+
+    @property
+    def stamp(self) -> float:
+        """The time on the robot's own clock."""
+        fixed = self.conditions.fixed_stamp
+        return self.time + self.conditions.stamp_offset if fixed is None else fixed
+
+    def read_joints(self) -> JointSample | None:
+        """None while the state is lost, or paused by a reflex."""
+        if self.conditions.state_lost or self.time < self._silent_until:
+            return None
+        return self.sensors.read_joints(self.stamp, self.hand.q, self.conditions)
+
+    def read_wrench(self) -> Array:
+        return read_wrench(self.hand, np.array(self._feel_force()), self.conditions)
+
+    @property
+    def _load_mass(self) -> float:
+        return max(self.arm.payload.mass + self.conditions.load_error, 0.0)
+
+    def _feel_force(self) -> tuple[float, float, float]:
+        """The robot takes the weight of an undeclared load for a push."""
+        x, y, z = self.force.tolist()
+        return x, y, z - GRAVITY * (self._load_mass - self.arm.payload.mass)
+
+    def _watch_for_collision(self) -> None:
+        if (force := max(map(abs, self._feel_force()))) > self._reflex_force:
+            self._trip(f"a force of {force:.0f} N passed controller.reflex_force")
+
+    def _trip(self, cause: str) -> None:
+        if not self.reflex:
+            self.reflex = cause
+            self.torque = np.zeros_like(self.torque)
+            self._silent_until = self.time + REFLEX_PAUSE
+
+    def _brake(self) -> Array:
+        """The robot's own controller stops the joints, and holds them against any load."""
+        braking = -BRAKING_RATE * self.arm.mass_matrix(self.hand.q) @ self.hand.dq
+        return braking + (self.force - self._feel_force()) @ self.hand.jacobian[:3]
+
+    def _deliver(self, receive: Callable[..., None], *values: Array) -> None:
+        def arrive() -> None:
+            if not math.isfinite(sum(sum(value.tolist()) for value in values)):
+                self._trip("a command was not finite")  # no controller checks, and the driver stops
+            elif not self.conditions.ignores_targets:
+                receive(*values)
+
+        self._late.append((self.time + self.conditions.delay - STEP / 2, arrive))
+
+    def _change_conditions(self) -> None:
+        mass = self._load_mass
+        self.conditions, beginning = self._schedule.advance(self.time)
+        self._push = np.array(self.conditions.push)
+        if self._load_mass != mass:
+            self.physics.set_load(self._load_mass)
+        for disturbance in beginning:
+            if disturbance.guide is not None:
+                guided = move_to(np.zeros(3), self.hand.velocity, np.array(disturbance.guide))
+                self.person.follow(guided, self.hand.position)
+            if disturbance.reflex:
+                self._trip("a disturbance asked for it")
+            if disturbance.recover:
+                self.recover()
+
+
+def _build_law(config: Config, arm: Arm) -> Law:
+    parameters = load_controller_parameters(config.controller)
+    if config.controller.name == "franka_example":
+        return FrankaExample(arm, parameters, config.sim.example_patched)
+    return {"crisp": Crisp, "mayr": Mayr}[config.controller.name](arm, parameters)

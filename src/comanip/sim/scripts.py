@@ -1,0 +1,175 @@
+"""What the simulated person does in each trial, and what the robot is told beforehand."""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.config import Config
+from comanip.errors import InputError
+from comanip.inference.reach import Reach
+from comanip.sim.intent import STEP, Intent, draw_reach, retrace
+from comanip.sim.room import Room
+from comanip.sim.settings import Behaviour
+
+log = logging.getLogger(__name__)
+
+DISTANCES = (0.15, 0.3)  # m, of synthetic reaches
+ELEVATIONS = (-0.6, 0.3)  # rad
+WIDTHS = (0.01, 0.02, 0.04)  # m
+GOAL_SPACING = math.pi / 4
+HEADINGS = 48  # tried for each reach
+DRAWS = 20  # synthetic reaches tried for each trial
+STOPPING_TIME = 0.12  # s at its present speed that a hand needs to stop
+
+
+@dataclass(frozen=True, eq=False)
+class Script:
+    """One trial. Places are offsets in metres from the hand's start; times count from there."""
+
+    subject: str
+    trial: str
+    intent: Intent
+    goal: Array  # where the person ends up wanting to be
+    width: float
+    known_goals: Array  # (n, 3), with the goal that the person sets off for among them
+    guess: Array  # that goal, roughly
+    scored_time: float = math.inf  # the end of a recording
+    lets_go: float = math.inf
+
+
+def write_scripts(config: Config, reaches: Sequence[Reach] | None = None) -> list[Script]:
+    """One script per reach that fits. Without reaches, `sim.trials` as the settings describe."""
+    settings = config.sim
+    room = Room(config.load_arm(), config.limits)
+    if reaches is not None:
+        return _stage_recordings(config, room, reaches, len(reaches))
+    if settings.reaches:
+        from comanip.inference.reach_files import read_reaches
+
+        recorded = read_reaches(settings.reaches)
+        scripts = _stage_recordings(config, room, recorded, settings.trials)
+        return list(islice(cycle(scripts), settings.trials))
+    return [_invent(config, room, index) for index in range(settings.trials)]
+
+
+def _stage_recordings(
+    config: Config, room: Room, reaches: Sequence[Reach], wanted: int
+) -> list[Script]:
+    scripts: list[Script] = []
+    left_out = []
+    for index, reach in enumerate(reaches):
+        if len(scripts) == wanted:
+            break
+        if reach.onset is not None:
+            intent, scored_time = retrace(reach)
+            goal, width = reach.end - reach.start, reach.width or config.inference.width
+            plain = Script(reach.subject, reach.trial, intent, goal, width, goal, goal, scored_time)
+            if script := _stage(config, room, plain, _seed(config, index)):
+                scripts.append(script)
+                continue
+        left_out.append(reach)
+    if left_out:
+        first = left_out[0]
+        problem = (
+            f"{len(left_out)} of {len(left_out) + len(scripts)} reaches never set off, or fit the "
+            f"working space in no direction (the first is subject {first.subject}, trial "
+            f"{first.trial}, over {first.distance:.2f} m). {_suggest_more_room(room)}"
+        )
+        if not scripts:
+            raise InputError(problem)
+        log.warning("Left out: %s", problem)
+    return scripts
+
+
+def _invent(config: Config, room: Room, index: int) -> Script:
+    random = _seed(config, index)
+    for _ in range(DRAWS):
+        elevation, width = random.uniform(*ELEVATIONS), float(random.choice(WIDTHS))
+        goal = random.uniform(*DISTANCES) * np.array([np.cos(elevation), 0.0, np.sin(elevation)])
+        intent = draw_reach(goal, width, random)
+        plain = Script("synthetic", str(index + 1), intent, goal, width, goal, goal)
+        if script := _stage(config, room, plain, random):
+            return script
+    raise InputError(
+        f"No reach of {DISTANCES[0]} m fits the working space. {_suggest_more_room(room)}"
+    )
+
+
+def _suggest_more_room(room: Room) -> str:
+    return (
+        f"The hand starts at {room.start.round(2).tolist()} m: change robot.ready, "
+        "limits.workspace_min or limits.workspace_max to give it more room."
+    )
+
+
+def _seed(config: Config, index: int) -> np.random.Generator:
+    return np.random.default_rng([config.sim.seed, index])
+
+
+def _stage(config: Config, room: Room, plain: Script, random: np.random.Generator) -> Script | None:
+    """Add the behaviour and the decoys, and turn it all to a random heading at which it fits."""
+    count = config.sim.known_goals
+    place = int(random.uniform() * count)
+    # A second goal is the first one's neighbour, and is on the list if any neighbour is.
+    sides = [side for side in (-1, 1) if count < 2 or 0 <= place + side < count]
+    second = _turn(plain.goal, sides[int(random.uniform() * len(sides))] * GOAL_SPACING)
+    row = [_turn(plain.goal, (index - place) * GOAL_SPACING) for index in range(count)]
+    script = replace(
+        _behave(plain, config.sim.behaviour, second),
+        known_goals=np.reshape(row, (count, 3)),
+        guess=plain.goal + random.normal(0.0, config.sim.guess_error, 3),
+    )
+    yaws = 2 * math.pi * (random.permutation(HEADINGS) + random.uniform()) / HEADINGS
+    return _choose_heading(room, script, yaws)
+
+
+def _behave(script: Script, behaviour: Behaviour, second_goal: Array) -> Script:
+    intent = script.intent
+    turning = intent.find_time(0.9 if behaviour == "chain" else 0.5)
+    step = round(turning / STEP)
+    match behaviour:
+        case "reach":
+            return script
+        case "let_go":
+            return replace(script, lets_go=turning)
+        case "change_of_mind" | "chain":
+            goal = second_goal
+        case "stop_half_way":
+            goal = intent.position[step] + STOPPING_TIME * intent.velocity[step]
+        case "resist":
+            goal = intent.position[step] / 2
+    return replace(script, intent=intent.redirect(turning, goal), goal=goal, scored_time=math.inf)
+
+
+def _choose_heading(room: Room, script: Script, yaws: Array) -> Script | None:
+    """A decoy out of the arm's reach would give the goal away, so prefer rows that fit whole."""
+
+    def count_walled_off(yaw: float) -> int:
+        return sum(not room.is_inside_walls(goal) for goal in _turn(script.known_goals, yaw))
+
+    fallback = None
+    for yaw in sorted(yaws, key=count_walled_off):
+        if fallback and count_walled_off(yaw):
+            break
+        turned = replace(
+            script,
+            intent=Intent(_turn(script.intent.position, yaw)),
+            goal=_turn(script.goal, yaw),
+            known_goals=_turn(script.known_goals, yaw),
+            guess=_turn(script.guess, yaw),
+        )
+        if room.admits_path(turned.intent):
+            if all(map(room.admits_goal, turned.known_goals)):
+                return turned
+            fallback = fallback or turned
+    return fallback
+
+
+def _turn(points: Array, yaw: float) -> Array:
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return points @ np.array([[cos, sin, 0.0], [-sin, cos, 0.0], [0.0, 0.0, 1.0]])
