@@ -34,8 +34,10 @@ class TrajectoryPlanner:
     inputs = (State, Onset, Start, Phase, Goal, KnownGoals)
     outputs = (Transition, Path, Solve)
 
-    def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
+    def __init__(self, arm: Arm, config: Config, profile: Profile, timed: bool = True) -> None:
+        """Unless `timed`, a solve has no deadline, so that results repeat on any computer."""
         self._task = config.task
+        self._deadline = config.task.plan_deadline if timed else None
         self._transitions = profile.transition
         self._expected = ExpectedGoals(config, profile)
         self._recent = RecentStates(round(MEMORY * config.task.rate))
@@ -71,9 +73,7 @@ class TrajectoryPlanner:
         width = self._expected.find_width(beginning.position, goal.position)
         began = time.perf_counter()
         try:
-            plan = self._planner.plan(
-                q, state.dq, goal.position, width, deadline=self._task.plan_deadline
-            )
+            plan = self._planner.plan(q, state.dq, goal.position, width, deadline=self._deadline)
         except PlanningError as error:
             return [Solve(goal.stamp, 1e3 * (time.perf_counter() - began), str(error))]
         path = Path(goal.stamp, plan.t, plan.position, plan.velocity, plan.acceleration)
