@@ -1,16 +1,19 @@
 """The impedance controllers that we can drive: how each is spoken to, and how it behaves."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import yaml
 
-from comanip.parameters import Section, parameter
+from comanip.parameters import Section, by_dotted_name, parameter
 from comanip.shipped import find_shipped
 
 ControllerName = Literal["crisp", "franka_example", "mayr"]
+
+# N/m. Where damping is 2√k, this leaves 4 N·s/m, and pulls with 2 N from half a metre away.
+BLIND_STIFFNESS = 4.0
+CRISP_CEILING = "variable_max_stiffness.translational"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,11 @@ class Controller:
     @property
     def stiffness_by_service(self) -> bool:
         return "/srv/" in self.stiffness_type
+
+    @property
+    def blind_stiffness(self) -> float:
+        """In N/m, for a release in which the rest pose cannot follow the hand."""
+        return 0.0 if self.fixed_damping else BLIND_STIFFNESS
 
     def compute_least_stiffness(self, damping: float) -> float:
         """The stiffness in N/m that keeps this damping, in N·s/m, on a limp axis."""
@@ -119,17 +127,7 @@ def load_controller_parameters(settings: ControllerSettings) -> dict[str, Any]:
     """The controller's own parameters as we ship them, by their dotted names."""
     path = find_shipped(f"config/controllers/{settings.name}.yaml")
     nodes = yaml.safe_load(path.read_text(encoding="utf-8"))["/**"]
-    values = _by_dotted_name(nodes[settings.description.node]["ros__parameters"])
+    values = by_dotted_name(nodes[settings.description.node]["ros__parameters"])
     if settings.description.fixed_damping:
         values |= {f"task.d_pos_{axis}": settings.damping for axis in "xyz"}
-    return values
-
-
-def _by_dotted_name(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for name, value in tree.items():
-        if isinstance(value, Mapping):
-            values |= _by_dotted_name(value, f"{prefix}{name}.")
-        else:
-            values[prefix + name] = value
     return values

@@ -1,0 +1,100 @@
+"""The way by which a stiffness reaches the controller: a topic, or Franka's service."""
+
+import math
+import time
+from typing import Any
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.control.messages import Command
+from comanip.control.topics import NUMBERS, Delivery
+from comanip.errors import SetupError
+from comanip.ros.interfaces import make_ros, qos, ros_class
+from comanip.ros.node import ComanipNode
+
+REPEAT_PERIOD = 0.25  # s; a controller that was restarted or released must hear it again
+ANSWER_TIMEOUT = 0.5  # s, after which a call is given up and made again
+LEAST_CALL_GAP = 0.02  # s; the controller's own filter smooths over ten times as long
+
+
+class StiffnessTopic:
+    """Publishes every stiffness: CRISP forgets it on activation."""
+
+    held: Array | None = None
+    silence = 0.0
+
+    def __init__(self, node: ComanipNode) -> None:
+        settings = node.config.controller
+        self._encoder = node.encoder
+        self._type = settings.description.stiffness_type
+        self._publisher = node.create_publisher(
+            ros_class(self._type), settings.stiffness_topic, qos(Delivery.EVENT, 1)
+        )
+
+    def send(self, command: Command, urgent: bool = False) -> None:
+        encoder, stiffness = self._encoder, command.stiffness
+        if self._type == NUMBERS:
+            self._publisher.publish(encoder.numbers(stiffness))
+        else:
+            wrench = encoder.wrench(stiffness[:3], stiffness[3:])
+            header = encoder.header(command.stamp)
+            self._publisher.publish(make_ros(self._type, header=header, wrench=wrench))
+
+
+class StiffnessService:
+    """Calls without ever waiting, one call at a time, and knows what may still be in force."""
+
+    def __init__(self, node: ComanipNode) -> None:
+        settings = node.config.controller
+        self._type = require_franka_type(settings.description.stiffness_type)
+        # The controller's own. The robot's `service_server` has one of the same name and type,
+        # which has no effect on torque control.
+        self._client = node.create_client(self._type, settings.stiffness_topic)
+        self.held: Array | None = None  # the most that was confirmed, or asked for since
+        self._asked = np.full(6, math.nan)
+        self._asked_at = -math.inf
+        self._unanswered_since = math.inf
+        self._call: Any = None
+
+    @property
+    def silence(self) -> float:
+        """For how many seconds calls have gone unanswered or been refused."""
+        return max(time.monotonic() - self._unanswered_since, 0.0)
+
+    def send(self, command: Command, urgent: bool = False) -> None:
+        now = time.monotonic()
+        if self._call is not None and self._call.done():
+            if self._call.result().success:
+                self.held, self._unanswered_since = self._asked[:3], math.inf
+            self._call = None
+        changed = not np.array_equal(command.stiffness, self._asked)
+        if self._call is not None:
+            wait = ANSWER_TIMEOUT
+        else:
+            wait = LEAST_CALL_GAP if changed else REPEAT_PERIOD
+        if now - self._asked_at >= wait or (urgent and changed):
+            self._ask(command.stiffness, now)
+
+    def _ask(self, stiffness: Array, now: float) -> None:
+        if self._call is not None:
+            self._client.remove_pending_request(self._call)
+        self._asked, self._asked_at = stiffness, now
+        self._unanswered_since = min(self._unanswered_since, now)
+        self.held = stiffness[:3] if self.held is None else np.maximum(self.held, stiffness[:3])
+        self._call = self._client.call_async(self._type.Request(cartesian_stiffness=stiffness))
+
+
+def open_stiffness_port(node: ComanipNode) -> StiffnessTopic | StiffnessService:
+    by_service = node.config.controller.description.stiffness_by_service
+    return StiffnessService(node) if by_service else StiffnessTopic(node)
+
+
+def require_franka_type(ros_type: str) -> Any:
+    try:
+        return ros_class(ros_type)
+    except (ImportError, AttributeError) as error:
+        raise SetupError(
+            f"{ros_type} is not installed. Source the workspace that holds franka_msgs, "
+            "from the same franka_ros2 as the robot's."
+        ) from error
