@@ -14,7 +14,7 @@ endif
 INSTALLED := $(VENV)/.installed-$(or $(ROS_DISTRO),standalone)
 OTHER_INSTALLED := $(filter-out $(INSTALLED),$(wildcard $(VENV)/.installed-*))
 
-.PHONY: demo test lint bench install
+.PHONY: demo test lint bench install parameters
 
 demo: $(INSTALLED)
 	$(BIN)/comanip demo $(ARGS)
@@ -32,6 +32,10 @@ bench: $(INSTALLED)
 	$(BIN)/comanip bench $(ARGS)
 
 install: $(INSTALLED)
+
+# Run this after a change to a parameter's declaration.
+parameters: $(INSTALLED)
+	$(BIN)/python -m comanip.default_file > config/default.yaml
 
 $(INSTALLED): pyproject.toml
 	$(if $(OTHER_INSTALLED),$(error $(VENV) was made for another ROS, or for none: remove it))

@@ -2,11 +2,13 @@
 
 from comanip.config import Config
 from comanip.ros import launching
+from comanip.ros.preflight import check_simulation
 from comanip.ros.system import describe_simulation
 from launch import LaunchContext, LaunchDescription
 
 
 def build(context: LaunchContext, config: Config) -> list:
+    check_simulation(config)
     nodes = describe_simulation(config, launching.choose_bag(context, "sim"))
     return [*launching.isolate(), *launching.start_nodes(nodes)]
 

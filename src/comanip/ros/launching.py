@@ -1,6 +1,7 @@
 """What the launch files share. Only `ros2 launch` imports this."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,11 @@ from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
 from comanip.config import Config, load_config
-from comanip.errors import InputError
+from comanip.default_file import find_default_file
+from comanip.errors import InputError, SetupError
 from comanip.folders import make_result_folder
 from comanip.ros.isolation import ROUTES_OUT, private_domain
+from comanip.ros.preflight import check_config
 from comanip.ros.system import NodeSpec
 from launch import LaunchContext, LaunchDescription
 
@@ -49,17 +52,22 @@ def describe_launch(
     def configure(context: LaunchContext) -> list[Any]:
         given = context.launch_configurations
         overrides = {name: given[key] for key, name in parameters.items() if given[key]}
-        files = [given["config"]] if given["config"] else []
-        return build(context, load_config(*files, overrides=overrides))
+        config = load_config(*find_parameter_files(given["config"]), overrides=overrides)
+        check_config(config)
+        return build(context, config)
 
     return LaunchDescription(
         [
-            argument("config", "", "A parameter file."),
+            argument("config", "", "A parameter file, read after config/default.yaml."),
             *(argument(key, "", f"Sets the parameter {name}.") for key, name in parameters.items()),
             *arguments,
             OpaqueFunction(function=configure),
         ]
     )
+
+
+def find_parameter_files(chosen: str) -> list[Path]:
+    return [find_default_file(), *([Path(chosen).expanduser()] if chosen else [])]
 
 
 def argument(name: str, default: str | None, description: str) -> DeclareLaunchArgument:
@@ -108,10 +116,19 @@ def start_nodes(
             exec_name=spec.name,
             namespace=namespace or None,
             output="screen",
-            on_exit=None if spec.name in may_end else Shutdown(reason=f"{spec.name} ended"),
+            on_exit=None if spec.name in may_end else functools.partial(_end_launch, spec.name),
         )
         for spec in specs
     ]
+
+
+def _end_launch(name: str, exit_event: Any, context: LaunchContext) -> list[Any]:
+    if context.is_shutdown:
+        return []
+    if exit_event.returncode:
+        # Only an exception makes `ros2 launch` itself end with a status that is not zero.
+        raise SetupError(f"The node {name} ended with status {exit_event.returncode}: see above.")
+    return [Shutdown(reason=f"{name} ended")]
 
 
 def isolate() -> list[Any]:

@@ -7,7 +7,8 @@ from pydantic.fields import FieldInfo
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
-BOUND_SIGNS = {"ge": ">=", "gt": ">", "le": "<=", "lt": "<"}
+from comanip.default_file import describe_meaning, describe_range
+
 ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
@@ -35,16 +36,8 @@ def declare(
 
 
 def _describe(field: FieldInfo, read_only: bool) -> ParameterDescriptor:
-    extra = field.json_schema_extra
-    unit = extra.get("unit") if isinstance(extra, dict) else ""
-    bounds = [
-        f"{sign} {getattr(bound, key):g}"
-        for bound in field.metadata
-        for key, sign in BOUND_SIGNS.items()
-        if hasattr(bound, key)
-    ]
     return ParameterDescriptor(
-        description=f"{field.description} [{unit}]" if unit else field.description or "",
-        additional_constraints=", ".join(bounds),
+        description=describe_meaning(field),
+        additional_constraints=describe_range(field),
         read_only=read_only,
     )

@@ -8,7 +8,8 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from comanip.errors import SetupError
@@ -27,6 +28,7 @@ class NodeProcesses:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self.environment = {**environment, "ROS_LOG_DIR": str(logs / "ros")}
         self._logs = logs
+        self._lines_read: Counter[str] = Counter()
         logs.mkdir(parents=True, exist_ok=True)
 
     def __enter__(self) -> "NodeProcesses":
@@ -51,6 +53,15 @@ class NodeProcesses:
     def log(self, name: str) -> str:
         return (self._logs / f"{name}.log").read_text(errors="replace")
 
+    def read_news(self) -> list[str]:
+        """What the nodes have written since the last call, other than routine information."""
+        news = []
+        for name in self.processes:
+            *lines, _unfinished = self.log(name).split("\n")
+            news += lines[self._lines_read[name] :]
+            self._lines_read[name] = len(lines)
+        return [line for line in news if line.strip() and not line.startswith("[INFO]")]
+
     def check(self) -> None:
         """Raise if a node has ended, with its last words."""
         for name, process in self.processes.items():
@@ -61,11 +72,11 @@ class NodeProcesses:
                     f"Its log is in {self._logs}.\n{last_words}"
                 )
 
-    def stop(self) -> None:
-        between = [name for name in self.processes if name not in STOP_FIRST + STOP_LAST]
+    def stop(self, keep: Collection[str] = ()) -> None:
+        ending = self.processes.keys() - set(keep)
         with _deaf_to_ctrl_c():
-            for names in (STOP_FIRST, between, STOP_LAST):
-                _stop_together([self.processes.pop(n) for n in names if n in self.processes])
+            for names in (STOP_FIRST, ending - {*STOP_FIRST, *STOP_LAST}, STOP_LAST):
+                _stop_together([self.processes.pop(name) for name in names if name in ending])
 
 
 def _stop_together(processes: list[subprocess.Popen[bytes]]) -> None:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import yaml
-
 from comanip.config import Config, flatten
+from comanip.default_file import as_yaml
 from comanip.ros.options import NodeOptions
 
 STAGE_NODES = ("state_estimator", "goal_inference", "trajectory_planner", "authority")
@@ -22,7 +21,7 @@ class NodeSpec:
 
     @property
     def ros_arguments(self) -> list[str]:
-        assignments = (f"{name}:={_as_yaml(value)}" for name, value in self.parameters.items())
+        assignments = (f"{name}:={as_yaml(value)}" for name, value in self.parameters.items())
         return ["--ros-args", *(word for rule in assignments for word in ("-p", rule))]
 
     @property
@@ -68,10 +67,3 @@ def describe_replay(
         description_topic="robot_description", play=bag, play_speed=speed, command_controller=False
     )
     return describe_nodes(config, options, sim_time=True, extra=("player", *extra))
-
-
-def _as_yaml(value: Any) -> str:
-    # Quotes keep a text such as 007 or `on` from becoming a number or a truth value.
-    style = '"' if isinstance(value, str) else None
-    text = yaml.safe_dump(value, default_style=style, default_flow_style=True, width=sys.maxsize)
-    return text.removesuffix("...\n").strip()
