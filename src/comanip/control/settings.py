@@ -34,6 +34,9 @@ class TaskSettings(Section):
     filter_bandwidth: float = parameter(
         100.0, "rad/s", "Of the filter on joint positions.", ge=20, le=500
     )
+    replan_rate: float = parameter(
+        50.0, "Hz", "Of the estimates and plans of a strategy that replans.", ge=5, le=100
+    )
     plan_deadline: float = parameter(
         0.1, "s", "A plan from a state older than this is dropped.", gt=0, le=0.25
     )
