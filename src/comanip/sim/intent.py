@@ -95,7 +95,7 @@ def _add(first: Array, second: Array, delay: int) -> Array:
 
 
 def _usual_duration(distance: float) -> float:
-    return 0.35 + 0.85 * np.sqrt(distance)
+    return 0.4 + np.sqrt(distance)
 
 
 def _minimum_jerk(offset: Array, duration: float, velocity: Array) -> Array:

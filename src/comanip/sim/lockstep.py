@@ -3,7 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from types import TracebackType
 
+import numpy as np
+
+from comanip.arrays import Array
 from comanip.config import Config
+from comanip.control.command_adapter import CommandAdapter
 from comanip.control.messages import Command, PersonForce, Phase, Release, Request, Tick
 from comanip.control.pipeline import Pipeline
 from comanip.errors import RefusedError
@@ -24,8 +28,9 @@ class Lockstep:
         self.rig = Rig(config)
         self.pipeline = Pipeline(self.rig.arm, config, profile)
         self.experimenter = Experimenter(config, self.rig, scripts)
-        self._period = 1 / config.task.rate
-        self._ticks = 0
+        self._adapter = CommandAdapter(config)
+        self._by_service = config.controller.description.stiffness_by_service
+        self._held: Array | None = None
 
     def __enter__(self) -> "Lockstep":
         return self
@@ -70,8 +75,7 @@ class Lockstep:
         rig.step()
         sample = rig.read_joints()
         messages = self._route(self.pipeline.send(sample)) if sample else []
-        if rig.time >= (self._ticks + 1) * self._period - STEP / 2:
-            self._ticks += 1
+        if rig.is_tick:
             messages.append(PersonForce(rig.stamp, rig.force))
             messages += self._route(self.pipeline.send(Tick(rig.time)))
             for message in self.experimenter.step():
@@ -89,7 +93,19 @@ class Lockstep:
     def _route(self, messages: list[object]) -> list[object]:
         for message in messages:
             if isinstance(message, Command):
-                self.rig.send(message)
+                self._command(message)
             elif isinstance(message, (Phase, Release)):
                 self.experimenter.hear(message)
         return messages
+
+    def _command(self, command: Command) -> None:
+        state = self.pipeline.authority.state
+        assert state is not None
+        target = self._adapter.adapt(command, state, self._held)
+        self.rig.send(target)
+        if self._by_service:
+            asked = target.stiffness[:3]
+            unanswered = self.rig.conditions.service_hangs
+            self._held = (
+                asked if self._held is None or not unanswered else np.fmax(self._held, asked)
+            )

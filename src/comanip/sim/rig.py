@@ -32,7 +32,7 @@ BRAKING_RATE = 30.0  # 1/s, of the joints' speeds in a reflex
 class Rig:
     """Stands where the robot and its controller would. Close it when done."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, start_time: float = 0.0) -> None:
         settings = config.sim
         self.arm = config.load_arm(describe_robot(config))
         self.hand = Hand(self.arm)
@@ -43,11 +43,15 @@ class Rig:
             load_error=settings.load_error, delay=settings.delay, wrench_bias=settings.wrench_bias
         )
         self.steps = 0
-        self.time = 0.0  # s
+        self.time = self._start_time = start_time  # s
+        self.is_tick = False  # whether the last step began a command period
+        self._ticks_per_step = config.task.rate * STEP
         self.force = np.zeros(3)  # N, of the person on the hand
         self.torque = np.zeros(len(self.arm.ready))  # N·m, of the controller
         self.reflex = ""  # why the robot has stopped, until it is recovered
-        self._reflex_force = config.controller.reflex_force
+        self._reflex_force = config.controller.reflex_force if settings.reflex else math.inf
+        self._recorded = bool(settings.reaches)
+        self._stiffness_by_service = config.controller.description.stiffness_by_service
         self._silent_until = 0.0
         self._push = np.zeros(3)
         self._late: deque[tuple[float, Callable[[], None]]] = deque()
@@ -68,7 +72,8 @@ class Rig:
         self._deliver(self.law.set_pose, position, orientation)
 
     def send_stiffness(self, stiffness: Array) -> None:
-        self._deliver(self.law.set_stiffness, stiffness)
+        if not (self._stiffness_by_service and self.conditions.service_hangs):
+            self._deliver(self.law.set_stiffness, stiffness)
 
     def disturb(self, disturbance: Disturbance) -> None:
         self._schedule.add(disturbance, self.time)
@@ -99,7 +104,8 @@ class Rig:
             self._watch_for_collision()
         hand.move(*self.physics.step(torque + hand.compute_gravity()))
         self.steps += 1
-        self.time = self.steps * STEP
+        self.time = self._start_time + self.steps * STEP
+        self.is_tick = (self.steps * self._ticks_per_step + 1e-6) % 1 < self._ticks_per_step
 
     @property
     def stamp(self) -> float:
@@ -107,26 +113,32 @@ class Rig:
         fixed = self.conditions.fixed_stamp
         return self.time + self.conditions.stamp_offset if fixed is None else fixed
 
+    @property
+    def is_silent(self) -> bool:
+        """Whether the state is lost, or paused by a reflex."""
+        return self.conditions.state_lost or self.time < self._silent_until
+
     def read_joints(self) -> JointSample | None:
-        """None while the state is lost, or paused by a reflex."""
-        if self.conditions.state_lost or self.time < self._silent_until:
+        if self.is_silent:
             return None
         return self.sensors.read_joints(self.stamp, self.hand.q, self.conditions)
 
     def read_wrench(self) -> Array:
-        return read_wrench(self.hand, np.array(self._feel_force()), self.conditions)
+        return read_wrench(self.hand, np.array(self._feel(self.force)), self.conditions)
 
     @property
     def _load_mass(self) -> float:
         return max(self.arm.payload.mass + self.conditions.load_error, 0.0)
 
-    def _feel_force(self) -> tuple[float, float, float]:
+    def _feel(self, force: Array) -> tuple[float, float, float]:
         """The robot takes the weight of an undeclared load for a push."""
-        x, y, z = self.force.tolist()
+        x, y, z = force.tolist()
         return x, y, z - GRAVITY * (self._load_mass - self.arm.payload.mass)
 
     def _watch_for_collision(self) -> None:
-        if (force := max(map(abs, self._feel_force()))) > self._reflex_force:
+        # Recorded people had no robot in their hand, and nothing taught them to pull gently.
+        felt = self._feel(self._push if self._recorded else self.force)
+        if (force := max(map(abs, felt))) > self._reflex_force:
             self._trip(f"a force of {force:.0f} N passed controller.reflex_force")
 
     def _trip(self, cause: str) -> None:
@@ -138,7 +150,7 @@ class Rig:
     def _brake(self) -> Array:
         """The robot's own controller stops the joints, and holds them against any load."""
         braking = -BRAKING_RATE * self.arm.mass_matrix(self.hand.q) @ self.hand.dq
-        return braking + (self.force - self._feel_force()) @ self.hand.jacobian[:3]
+        return braking + (self.force - self._feel(self.force)) @ self.hand.jacobian[:3]
 
     def _deliver(self, receive: Callable[..., None], *values: Array) -> None:
         def arrive() -> None:
@@ -167,6 +179,9 @@ class Rig:
 
 def _build_law(config: Config, arm: Arm) -> Law:
     parameters = load_controller_parameters(config.controller)
+    names: dict[str, object] = {"joints": list(arm.joint_names)}
+    names |= dict.fromkeys(("end_effector_frame", "end_effector", "wrench_ee_frame"), arm.tip_frame)
+    parameters |= {key: value for key, value in names.items() if key in parameters}
     if config.controller.name == "franka_example":
         return FrankaExample(arm, parameters, config.sim.example_patched)
     return {"crisp": Crisp, "mayr": Mayr}[config.controller.name](arm, parameters)

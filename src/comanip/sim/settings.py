@@ -67,6 +67,9 @@ class SimSettings(Section):
     disturbances: tuple[str, ...] = parameter(
         (), "", "Faults to play, each as JSON: see docs/simulation.md."
     )
+    reflex: bool = parameter(
+        True, "", "Whether a force over controller.reflex_force stops the simulated robot."
+    )
     example_patched: bool = parameter(
         True, "", "Whether Franka's example controller has had its demo arc removed."
     )
