@@ -72,7 +72,7 @@ class Config(Section):
 
 def declarations() -> dict[str, FieldInfo]:
     """Each parameter's declaration, by dotted name."""
-    declared = {}
+    declared: dict[str, FieldInfo] = {}
     for name, field in Config.model_fields.items():
         if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
             declared |= {f"{name}.{key}": f for key, f in field.annotation.model_fields.items()}
