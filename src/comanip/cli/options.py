@@ -10,6 +10,7 @@ import click
 import yaml
 
 from comanip.config import load_config
+from comanip.default_file import find_default_file
 from comanip.errors import ConfigError, InputError
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -51,7 +52,8 @@ def config_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_config(
         config_files: tuple[Path, ...], overrides: dict[str, Any], **options: Any
     ) -> None:
-        command(config=load_config(*config_files, overrides=overrides), **options)
+        config = load_config(find_default_file(), *config_files, overrides=overrides)
+        command(config=config, **options)
 
     return with_config
 

@@ -117,6 +117,13 @@ class GoalProbabilities:
 
 
 @dataclass(frozen=True, slots=True)
+class Pace:
+    """How fast the person moves, as a share of the motor model's speed. It precedes its goal."""
+
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
 class Path:
     """The hand's planned motion. `t` counts from the stamp, which is that of its goal."""
 

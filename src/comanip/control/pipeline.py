@@ -40,7 +40,7 @@ class Pipeline(Bus):
         super().__init__(
             StateEstimator(arm, config, profile),
             GoalInference(arm, config, profile),
-            TrajectoryPlanner(arm, config, profile),
+            TrajectoryPlanner(arm, config, profile, timed=False),
             self.authority,
         )
 

@@ -35,9 +35,13 @@ class StateEstimator:
         self._stamp = -np.inf
         self._q: Array | None = None
 
+    def skips(self, stamp: float) -> bool:
+        """Whether a sample with this stamp is thinned away, and so need not be decoded."""
+        return -REORDERING < stamp - self._stamp < self._least_step
+
     def handle(self, message: object) -> list[object]:
         assert isinstance(message, JointSample)
-        if -REORDERING < message.stamp - self._stamp < self._least_step:
+        if self.skips(message.stamp):
             return []
         try:
             q = self._read_positions(message)
