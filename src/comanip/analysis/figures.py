@@ -6,11 +6,13 @@ import numpy as np
 
 from comanip.analysis.trials import Trial
 from comanip.arrays import Array
-from comanip.control.messages import Phase
+from comanip.control.messages import Command, Phase
 
 Figures = dict[str, Any]
 
 SWITCH_WINDOW = 0.02  # s after the hand-over in which the change of speed is measured
+FORCE_GAP = 0.15  # s without a force sample that counts as a gap
+FORCE_GAP_SHARE = 0.2  # of a trial; with more of it in gaps, the force figures are unknown
 
 
 def compute_figures(trial: Trial, until: float | None = None) -> Figures:
@@ -79,6 +81,14 @@ def find_target(trial: Trial, last: Array | None) -> tuple[Array | None, float |
     return known.positions[nearest], float(known.widths[nearest])
 
 
+def find_first_pull(trial: Trial) -> Command | None:
+    """Return the first command that assists on the strength of a goal estimate."""
+    if not trial.goals or trial.entered(Phase.ASSISTING, Phase.LEADING) is None:
+        return None
+    seen = trial.goals[0].stamp
+    return next((c for c in trial.commands if c.stamp >= seen and c.stiffness[:3].any()), None)
+
+
 def find_switch(trial: Trial) -> float | None:
     """Return when the leading robot handed over: the stamp of its first command without pull."""
     if trial.entered(Phase.LEADING) is None or trial.entered(Phase.RELEASED) is None:
@@ -101,7 +111,9 @@ def resample(t: Array, stamps: Array, values: Array) -> Array:
 
 def _force_figures(trial: Trial, t: Array, velocity: Array) -> Figures:
     stamps = np.array([sample.stamp for sample in trial.forces])
-    if not np.any((stamps >= t[0]) & (stamps <= t[-1])):
+    inside = stamps[(stamps > t[0]) & (stamps < t[-1])]
+    gaps = np.diff([t[0], *inside, t[-1]])
+    if not len(inside) or gaps[gaps > FORCE_GAP].sum() > FORCE_GAP_SHARE * (t[-1] - t[0]):
         return dict.fromkeys(("peak_force", "rms_force", "work"))
     force = resample(t, stamps, np.array([sample.force for sample in trial.forces]))
     size = np.linalg.norm(force, axis=1)
@@ -113,18 +125,16 @@ def _force_figures(trial: Trial, t: Array, velocity: Array) -> Figures:
 
 
 def _authority_figures(trial: Trial) -> Figures:
-    latency = speed_change = None
-    if trial.goals and trial.entered(Phase.ASSISTING, Phase.LEADING) is not None:
-        seen = trial.goals[0].stamp
-        pulls = (c.stamp for c in trial.commands if c.stamp >= seen and c.stiffness[:3].any())
-        latency = next((float(1e3 * (stamp - seen)) for stamp in pulls), None)
+    latency, speed_change = trial.latency, None
+    if latency is None and (pull := find_first_pull(trial)):
+        latency = pull.stamp - trial.goals[0].stamp
     switch = find_switch(trial)
     if switch is not None:
         t = np.linspace(switch, switch + SWITCH_WINDOW, 21)
         speed = np.linalg.norm(resample(t, trial.t, trial.velocity), axis=1)
         speed_change = float(np.abs(speed - speed[0]).max())
     return {
-        "latency_ms": latency,
+        "latency_ms": None if latency is None else float(1e3 * latency),
         "switch_time": None if switch is None else float(switch - trial.stamp),
         "switch_speed_change": speed_change,
         "release": trial.release.cause if trial.release else "",

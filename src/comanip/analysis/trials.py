@@ -1,5 +1,6 @@
 """Cuts any stream of control messages into trials: a bag, a lockstep run or live topics."""
 
+import math
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -34,9 +35,11 @@ from comanip.control.messages import (
 
 LEAD_IN = 1.0  # s of samples that a trial keeps from before its start
 LONGEST_TRIAL = 60.0  # s; bounds the memory that a motion without rest can take
-SAME_STAMP = 1e-6  # s; a stamp may have been rounded to nanoseconds on its way
+LONGEST_GAP = 0.25  # s without a state, after which a trial's figures would be guesses
+SAME_TRIAL = 0.1  # s by which two detections of one onset may differ
 
 Status = Literal["ok", "unfinished", "dropped", "discarded"]
+DISCARDED: tuple[Status, str] = ("discarded", "The operator discarded it.")
 Sample = TypeVar("Sample", State, PersonForce, Command)
 
 
@@ -44,6 +47,7 @@ Sample = TypeVar("Sample", State, PersonForce, Command)
 class Trial:
     """One reach, from its onset or requested start to the hand's rest, with a lead-in."""
 
+    number: int  # from 1, in its stream
     opening: Onset | Start
     labels: Labels
     strategy: str
@@ -54,6 +58,7 @@ class Trial:
     forces: list[PersonForce]
     commands: list[Command]
     onset: Onset | None = None
+    onset_known: float = math.inf  # the stamp at which the onset, which is dated back, was reported
     rest: Rest | None = None
     phases: list[tuple[float, Phase]] = field(default_factory=list)
     goals: list[Goal] = field(default_factory=list)
@@ -61,6 +66,7 @@ class Trial:
     transitions: list[Transition] = field(default_factory=list)
     solves: list[Solve] = field(default_factory=list)
     release: Release | None = None
+    latency: float | None = None  # s from sample to command, where a recorder timed their arrival
     status: Status = "ok"
     reason: str = ""
 
@@ -95,7 +101,8 @@ class TrialCutter:
     """Takes messages one at a time, and hands back each trial as it ends.
 
     A trial lasts while the phase is one of a trial's. Topics are recorded independently, so
-    the onset may come before or after the phase that it caused.
+    the onset may come before or after the phase that it caused. `discarded` holds the numbers of
+    the trials that the operator has discarded so far.
     """
 
     def __init__(self, strategy: str = "") -> None:
@@ -110,7 +117,10 @@ class TrialCutter:
         self._phase = Phase.DISARMED
         self._opening: Onset | Start | None = None
         self._trial: Trial | None = None
-        self._discards: list[float] = []
+        self._onset_known = math.inf
+        self._stamps: list[float] = []
+        self._used: tuple[Guess | None, KnownGoals | None] = (None, None)
+        self.discarded: set[int] = set()
 
     def add(self, message: object) -> Trial | None:
         """Take the next message. Types that say nothing about a trial are ignored."""
@@ -128,11 +138,12 @@ class TrialCutter:
         elif isinstance(message, Phase):
             return self._change_phase(message)
         elif isinstance(message, Fault):
-            return self._close("dropped", message.cause)
+            return self._drop(message.cause)
         else:
             self._remember(message)
             if trial:
                 _attach(trial, message)
+                trial.onset_known = min(trial.onset_known, self._onset_known)
             else:
                 self._open()
         return None
@@ -141,17 +152,24 @@ class TrialCutter:
         """Hand back the trial, if any, that the end of the stream cut short."""
         if self._trial and self._trial.rest:
             return self._close()
-        return self._close("unfinished", "the recording ends before the hand rests")
+        return self._close("unfinished", "The recording ends before the hand rests.")
 
-    def is_discarded(self, stamp: float) -> bool:
-        """Whether the operator has so far discarded the trial with this stamp."""
-        return any(abs(stamp - discard) < SAME_STAMP for discard in self._discards)
+    def restart(self, strategy: str) -> Trial | None:
+        """Note that the nodes started anew, and forgot the goals that earlier trials were told."""
+        ended = self.finish()
+        self._strategy = strategy
+        if self._guess is self._used[0]:
+            self._guess = None
+        if self._known_goals is self._used[1]:
+            self._known_goals = None
+        return ended
 
     def _add_state(self, state: State) -> Trial | None:
         ended = None
-        if self._states and state.stamp < self._states[-1].stamp:
-            jump = self._states[-1].stamp - state.stamp
-            ended = self._close("dropped", f"the stamps jump back by {jump:.3f} s")
+        step = state.stamp - self._states[-1].stamp if self._states else 0.0
+        if not 0 <= step <= LONGEST_GAP:
+            way = "back" if step < 0 else "ahead"
+            ended = self._drop(f"The stamps jump {way} by {abs(step):.3f} s.")
             self._opening = None
             for samples in (self._states, self._forces, self._commands):
                 samples.clear()
@@ -159,7 +177,7 @@ class TrialCutter:
         if self._trial:
             self._trial.states.append(state)
             if state.stamp > self._trial.stamp + LONGEST_TRIAL:
-                return self._close("unfinished", f"no rest within {LONGEST_TRIAL:.0f} s")
+                return self._close("unfinished", f"There is no rest within {LONGEST_TRIAL:.0f} s.")
         elif self._opening:
             self._open()
         return ended
@@ -174,16 +192,17 @@ class TrialCutter:
             self._open()
             return None
         self._opening = None
-        if self._trial and phase is Phase.DISARMED and not self._trial.rest:
+        if self._trial and phase is Phase.DISARMED:
             release = self._trial.release
-            return self._close("dropped", release.cause if release else "the arm was disarmed")
+            return self._drop(release.cause if release else "The arm was disarmed.")
         return self._close()
 
     def _remember(self, message: object) -> None:
         """Keep what holds for the trials to come."""
         if isinstance(message, Start):
-            self._opening = message
+            self._opening, self._onset_known = message, math.inf
         elif isinstance(message, Onset):
+            self._onset_known = self._states[-1].stamp if self._states else message.stamp
             if not isinstance(self._opening, Start):
                 self._opening = message
         elif isinstance(message, Rest):
@@ -200,14 +219,19 @@ class TrialCutter:
         elif isinstance(message, StrategyChoice):
             self._strategy = message.name
         elif isinstance(message, Discard):
-            self._discards.append(message.stamp)
+            stamps = enumerate(self._stamps, start=1)
+            meant = [number for number, at in stamps if abs(at - message.stamp) < SAME_TRIAL]
+            self.discarded.update(meant[-1:])  # Stamps repeat if the clock started again.
 
     def _open(self) -> None:
         opening = self._opening
         if self._trial or opening is None or self._phase not in TRIAL_PHASES or not self._states:
             return
         since = min(opening.stamp, self._states[-1].stamp) - LEAD_IN
+        self._stamps.append(opening.stamp)
+        self._used = (self._guess, self._known_goals)
         self._trial = Trial(
+            len(self._stamps),
             opening,
             self._labels,
             self._strategy,
@@ -218,9 +242,15 @@ class TrialCutter:
             forces=_since(self._forces, since),
             commands=_since(self._commands, since),
             onset=opening if isinstance(opening, Onset) else None,
+            onset_known=self._onset_known,
             phases=[(self._states[-1].stamp, self._phase)],
         )
         self._true_goal = None
+
+    def _drop(self, reason: str) -> Trial | None:
+        """End the trial for a fault. One that came after the hand's rest did it no harm."""
+        harmless = self._trial and self._trial.rest
+        return self._close() if harmless else self._close("dropped", reason)
 
     def _close(self, status: Status = "ok", reason: str = "") -> Trial | None:
         trial, self._trial = self._trial, None
@@ -264,6 +294,6 @@ def cut_trials(messages: Iterable[object]) -> list[Trial]:
     if last := cutter.finish():
         trials.append(last)
     for trial in trials:
-        if cutter.is_discarded(trial.stamp):
-            trial.status, trial.reason = "discarded", "discarded by the operator"
+        if trial.number in cutter.discarded:
+            trial.status, trial.reason = DISCARDED
     return trials

@@ -1,0 +1,104 @@
+"""The settings under which a bag is analysed: its own if it has any, and the user's."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from comanip.analysis.run_record import RunRecord
+from comanip.config import Config, flatten, load_config
+from comanip.control.joint_names import locate_joints
+from comanip.control.messages import KnownGoals
+from comanip.errors import InputError
+from comanip.inference.profile import Profile
+from comanip.inference.reach_files import read_goals
+from comanip.model.arm import Arm
+
+FRANKA_JOINT = re.compile(r"(?P<prefix>|.*[_/])(?P<type>fr3|fer|panda)_joint1")
+# The parameters that the hand's state, and so the cut into trials, depend on.
+_STATE_PARAMETERS = ("robot.", "onset.", "task.rate", "task.filter_bandwidth")
+
+
+@dataclass(frozen=True)
+class ReplayOptions:
+    """What the user says about the bags. Each default leaves the matter to the bag."""
+
+    changes: Mapping[str, Any] = field(default_factory=dict)  # parameters, by dotted name
+    topic: str | None = None
+    wrench_topic: str | None = None
+    from_joints: bool = False  # ignore what the live nodes said
+    no_goals: bool = False  # withhold the known goals and the guess
+    participant: str = ""
+    condition: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """All that the stages are built from."""
+
+    config: Config
+    profile: Profile
+    arm: Arm
+    goals: KnownGoals | None  # from a file
+    changes: dict[str, Any] = field(default_factory=dict)  # from the stored settings
+    told: bool = True  # whether the known goals and the guess on the bag's topics count
+
+    @property
+    def changes_state(self) -> bool:
+        return any(name.startswith(_STATE_PARAMETERS) for name in self.changes)
+
+
+def restore_setup(record: RunRecord, options: ReplayOptions) -> Setup:
+    """The stored settings, with the user's changes."""
+    stored, profile, goals = record.load_config(), record.load_profile(), record.load_goals()
+    config = stored.with_values(_gather_changes(options))
+    before = flatten(stored)
+    changes = {name: value for name, value in flatten(config).items() if value != before[name]}
+    if "profile" in options.changes and (chosen := config.load_profile()) != profile:
+        profile, changes["profile"] = chosen, config.profile or "the shipped one"
+    if config.inference.goals_file:
+        goals = _read_goals_file(config)
+    if options.no_goals:
+        goals, changes["known goals"] = None, "none"
+    arm = config.load_arm(None if "robot.name" in changes else record.description)
+    told = not (options.no_goals or config.inference.goals_file)
+    return Setup(config, profile, arm, goals, changes, told)
+
+
+def guess_setup(names: Sequence[str], description: str | None, options: ReplayOptions) -> Setup:
+    """The default settings for the arm with these joint names, with the user's changes."""
+    found = {}
+    frankas = [match for name in names if (match := FRANKA_JOINT.fullmatch(name))]
+    prefix = options.changes.get("robot.joint_prefix", "")
+    frankas = [match for match in frankas if match["prefix"].startswith(prefix)]
+    if len({match["type"] for match in frankas}) == 1:
+        found["robot.name"] = "fr3" if frankas[0]["type"] == "fr3" else "panda"
+    if len(frankas) == 1 and description:
+        found["robot.joint_prefix"] = frankas[0]["prefix"]
+    config = load_config(overrides=found | _gather_changes(options))
+    arm = None
+    if description and config.robot.name == found.get("robot.name", config.robot.name):
+        # The bag may describe another robot, or a whole cell in which we cannot find the hand.
+        with suppress(InputError):
+            described = config.load_arm(description)
+            locate_joints(described.joint_names, names)
+            arm = described
+    arm = arm or config.load_arm()
+    try:
+        locate_joints(arm.joint_names, names)
+    except InputError as error:
+        message = str(error).replace("set robot.name to", "give --robot with the name or URDF of")
+        raise InputError(message.replace("set robot.", "--set robot.")) from error
+    goals = _read_goals_file(config) if config.inference.goals_file else None
+    told = not (options.no_goals or goals)
+    return Setup(config, config.load_profile(), arm, goals, told=told)
+
+
+def _gather_changes(options: ReplayOptions) -> dict[str, Any]:
+    withheld = {"inference.goals_file": "", "inference.guess": (0.0, 0.0, 0.0)}
+    return dict(options.changes) | (withheld if options.no_goals else {})
+
+
+def _read_goals_file(config: Config) -> KnownGoals:
+    return KnownGoals(*read_goals(config.inference.goals_file, config.inference.width))

@@ -1,0 +1,91 @@
+"""Small SVG line charts.
+
+A report holds five for every trial. Matplotlib, which draws our other plots, would take
+minutes and tens of megabytes for a day's trials.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from comanip.arrays import Array
+
+Shape = Literal["dot", "ring", "cross", "diamond"]
+Stroke = Literal["solid", "dashed", "thin", "area"]
+
+
+@dataclass(frozen=True)
+class Style:
+    """How something is drawn, and its name in the legend."""
+
+    name: str
+    colour: str
+    kind: Shape | Stroke = "solid"
+
+
+@dataclass
+class Chart:
+    """`box` is the plotting area in pixels: left, top, width and height."""
+
+    title: str
+    box: tuple[int, int, int, int]
+    x_label: str = ""
+    empty: str = ""  # shown in place of lines if there are none
+    lines: list[tuple[Style, Array]] = field(default_factory=list)
+    marks: list[tuple[Style, Array]] = field(default_factory=list)
+    rules: list[tuple[Style, float]] = field(default_factory=list)
+    low: Array = field(default_factory=lambda: np.zeros(2))
+    high: Array = field(default_factory=lambda: np.ones(2))
+
+    def fit_series(self, start: float, end: float, least: float) -> None:
+        """Show the times from `start` to `end`, and the values from zero to at least `least`."""
+        values = np.concatenate([[0.0, least], *(points[:, 1] for _, points in self.lines)])
+        margin = 0.08 * np.ptp(values)
+        self.low = np.array([start, values.min() - margin])
+        self.high = np.array([end, values.max() + margin])
+
+    def fit_view(self, least: float) -> None:
+        """Show every line and mark but the areas, at one scale on both axes."""
+        shown = [points for style, points in self.lines + self.marks if style.kind != "area"]
+        points = np.vstack(shown)
+        size = np.array(self.box[2:])
+        per_pixel = 1.2 * (np.maximum(np.ptp(points, axis=0), least) / size).max()
+        centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        self.low, self.high = centre - per_pixel * size / 2, centre + per_pixel * size / 2
+
+    def place(self, points: Array | Sequence[float]) -> Array:
+        """Return pixels, from the top left of the box."""
+        share = (np.asarray(points) - self.low) / (self.high - self.low)
+        return np.round((share - (0, 1)) * (self.box[2], -self.box[3]), 1)
+
+    def trace(self, points: Array) -> str:
+        """Return a polyline's points. Of a run within one pixel column, the extremes are kept."""
+        pixels = self.place(points)
+        if (np.diff(pixels[:, 0]) >= 0).all() and len(pixels) > self.box[2]:
+            starts = np.flatnonzero(np.diff(pixels[:, 0] // 3, prepend=-np.inf))
+            runs = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(pixels)))
+            by_height = np.lexsort((pixels[:, 1], runs))
+            ends = np.append(starts[1:], len(pixels)) - 1
+            pixels = pixels[np.unique([0, *by_height[starts], *by_height[ends], len(pixels) - 1])]
+        # A point is worth its bytes only if it is some way from the one before.
+        moved = np.diff(pixels // (3, 1), axis=0, prepend=np.inf).any(axis=1)
+        moved[:-1] |= np.abs(np.diff(pixels[:, 1])) > 3
+        moved[-1] = True
+        return " ".join([f"{x:g},{y:g}" for x, y in pixels[moved].tolist()])
+
+    def ticks(self, axis: int) -> list[tuple[float, str]]:
+        """Return round values along an axis, each as its pixel and its label."""
+        low, high = float(self.low[axis]), float(self.high[axis])
+        size = self.box[2 + axis]
+        rough = (high - low) * (45, 22)[axis] / size
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
+        values = [step * i for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        pixels = [size * (value - low) / (high - low) for value in values]
+        return [
+            (round(size - pixel if axis else pixel, 1), f"{value:g}".replace("-", "−"))
+            for pixel, value in zip(pixels, values, strict=True)
+        ]

@@ -1,0 +1,178 @@
+"""Bags in; each trial's figures, picture and reach out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+from tqdm import tqdm
+
+from comanip import __version__
+from comanip.analysis.bag_reaches import to_reach
+from comanip.analysis.bag_setup import ReplayOptions, Setup
+from comanip.analysis.figures import Figures, compute_estimate_figures, compute_figures
+from comanip.analysis.recording import Recording, open_recording
+from comanip.analysis.rerun import Rerun
+from comanip.analysis.trial_picture import draw_trial
+from comanip.analysis.trials import DISCARDED, Trial
+from comanip.config import Config, flatten
+from comanip.inference.reach import Reach
+
+MAX_PICTURES = 2000  # in one report; more would make it slow to open
+SAME_ESTIMATE = 0.001  # m within which an estimate reproduces the live one
+SLOW_RATE = 90.0  # Hz of joint states, under which the first estimate has too few samples
+MAX_FAULT_NOTES = 5
+
+
+@dataclass
+class TrialResult:
+    figures: Figures
+    picture: Markup | None
+    reach: Reach | None
+
+
+@dataclass
+class BagSummary:
+    """What was read. `losses` is empty only if that is the whole recording."""
+
+    path: str
+    joint_topic: str
+    wrench_topic: str | None
+    robot: str
+    samples: int
+    seconds: float
+    recorded_by: str | None  # the version of comanip, if the bag stores its settings
+    settings: dict[str, Any]  # those in use that are not the defaults
+    changes: dict[str, Any]  # what the `other` figures were computed with
+    losses: list[str]
+    notes: list[str]
+
+
+@dataclass
+class Replay:
+    bags: list[BagSummary] = field(default_factory=list)
+    trials: list[TrialResult] = field(default_factory=list)
+
+    def select(self, *statuses: str) -> list[Figures]:
+        return [trial.figures for trial in self.trials if trial.figures["status"] in statuses]
+
+
+def replay_bags(
+    paths: Sequence[Path], options: ReplayOptions | None = None, rerun: bool = True
+) -> Replay:
+    """Analyse each bag. Without `rerun`, the estimates are those of the live nodes alone."""
+    options = options or ReplayOptions()
+    replay = Replay()
+    for index, path in enumerate(paths, start=1):
+        first = len(replay.trials)
+        label = path.name if len(paths) == 1 else f"{index}/{len(paths)} {path.name}"
+        with (
+            open_recording(path, options) as recording,
+            _show_progress(label, recording.count_messages(), len(paths) > 1) as progress,
+        ):
+            analyst = _Analyst(recording, options, rerun)
+            for trial in recording.read_trials(progress.update):
+                replay.trials.append(analyst.analyse(trial, len(replay.trials) + 1))
+        for number in recording.discarded:
+            result = replay.trials[first + number - 1]
+            result.figures["status"], result.figures["reason"] = DISCARDED
+            result.reach = None
+        replay.bags.append(_summarise(recording, replay.trials[first:]))
+    return replay
+
+
+class _Analyst:
+    def __init__(self, recording: Recording, options: ReplayOptions, rerun: bool) -> None:
+        self._recording, self._options, self._rerun = recording, options, rerun
+        self._reruns: dict[Setup, Rerun] = {}
+
+    def analyse(self, trial: Trial, number: int) -> TrialResult:
+        recording, path = self._recording, self._recording.bag.path
+        figures = {"trial": number, "bag": str(path), "task": recording.setup.config.task.name}
+        figures |= compute_figures(trial)
+        figures["participant"] = figures["participant"] or self._options.participant
+        figures["condition"] = figures["condition"] or self._options.condition
+        shown, other = trial, None
+        if self._rerun and trial.status != "dropped":
+            end = None if figures["end"] is None else np.array(figures["end"])
+            again = self._run(recording.setup, trial, as_live=True)
+            figures |= compute_estimate_figures(again, end)
+            if trial.goals:
+                figures["live"] = compute_estimate_figures(trial, end)
+                figures["live_difference"] = _measure_difference(trial, again)
+            else:
+                shown = again
+            if recording.other:
+                other = self._run(recording.other, trial, as_live=False)
+                figures["other"] = compute_estimate_figures(other, end)
+        subject = figures["participant"] or path.stem
+        return TrialResult(
+            figures,
+            draw_trial(shown, other) if number <= MAX_PICTURES else None,
+            to_reach(trial, subject, str(number)) if trial.status == "ok" else None,
+        )
+
+    def _run(self, setup: Setup, trial: Trial, as_live: bool) -> Trial:
+        if setup not in self._reruns:
+            self._reruns[setup] = Rerun(setup)
+        return self._reruns[setup].run(trial, as_live)
+
+
+def _measure_difference(live: Trial, again: Trial) -> float | None:
+    """How far the first estimate lies from the live one. None if it could not be made again."""
+    if not again.goals:
+        return None
+    return float(np.linalg.norm(again.goals[0].position - live.goals[0].position))
+
+
+def _summarise(recording: Recording, trials: list[TrialResult]) -> BagSummary:
+    notes = list(recording.notes)
+    version = recording.record.version if recording.record else None
+    if version not in (None, __version__):
+        notes.append(f"It was recorded by comanip {version}; this is {__version__}.")
+    differences = [t.figures["live_difference"] for t in trials if "live" in t.figures]
+    if missed := sum(gap is None or gap > SAME_ESTIMATE for gap in differences):
+        notes.append(
+            f"{missed} of {len(differences)} live estimates are not reproduced to within "
+            f"{1e3 * SAME_ESTIMATE:g} mm: the recorder or the live node missed messages, or the "
+            "method has changed since. The `live` figures are what the robot acted on."
+        )
+    if recording.seconds and (rate := recording.samples / recording.seconds) < SLOW_RATE:
+        notes.append(
+            f"{recording.joint_topic} has only {rate:.0f} samples a second, which makes onsets "
+            "and estimates coarse. Record the robot's fast topic, franka/joint_states."
+        )
+    if recording.wrench and not recording.wrench.is_frankas:
+        notes.append(f"{recording.wrench.topic} is taken to be the person's force on the hand.")
+    for cause, count in recording.faults.most_common(MAX_FAULT_NOTES):
+        notes.append(cause if count == 1 else f"{count} times: {cause}")
+    if len(recording.faults) > MAX_FAULT_NOTES:
+        notes.append(f"There were {recording.faults.total()} such faults in all.")
+    defaults, settings = flatten(Config()), flatten(recording.setup.config)
+    return BagSummary(
+        str(recording.bag.path),
+        recording.joint_topic,
+        recording.wrench.topic if recording.wrench else None,
+        recording.setup.arm.name,
+        recording.samples,
+        recording.seconds,
+        version,
+        {name: value for name, value in settings.items() if value != defaults[name]},
+        recording.other.changes if recording.other else {},
+        recording.bag.losses,
+        notes,
+    )
+
+
+def _show_progress(label: str, total: int, at_once: bool) -> tqdm:
+    return tqdm(
+        desc=label,
+        total=total,
+        unit=" messages",
+        unit_scale=True,
+        leave=False,
+        delay=0 if at_once else 2,
+        mininterval=0.5,
+    )

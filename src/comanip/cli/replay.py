@@ -1,0 +1,162 @@
+"""`comanip replay`."""
+
+import dataclasses
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from comanip.cli.options import (
+    EXISTING_FILE,
+    json_option,
+    out_option,
+    print_json,
+    raw_config_options,
+)
+from comanip.config import read_parameter_file
+from comanip.folders import make_result_folder
+from comanip.inference.settings import Method
+
+if TYPE_CHECKING:
+    from comanip.analysis.bag_setup import ReplayOptions
+    from comanip.analysis.replay import Replay
+
+MAX_LISTED = 20  # dropped trials whose reasons are printed
+
+
+@click.command()
+@click.argument("bags", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--robot", help="fr3, panda or a URDF file. Default: found from the bag.")
+@click.option("--topic", help="The joint states. Default: the arm's fastest topic.")
+@click.option("--wrench", "wrench_topic", help="The wrench's topic. Default: Franka's estimate.")
+@click.option("--at", type=float, metavar="SECONDS", help="Estimate this long after onset, t_o.")
+@click.option("--method", type=click.Choice(get_args(Method)), help="Estimate with this method.")
+@click.option("--goals", type=EXISTING_FILE, help="Estimate with these known goals.")
+@click.option("--no-goals", is_flag=True, help="Estimate without known goals or a guess.")
+@click.option("--from-joints", is_flag=True, help="Ignore the stored settings and the live trials.")
+@click.option("--participant", default="", help="For trials that the bag does not label.")
+@click.option("--condition", default="", help="For trials that the bag does not label.")
+@out_option
+@json_option
+@raw_config_options
+def replay(
+    bags: tuple[Path, ...],
+    config_files: tuple[Path, ...],
+    overrides: dict[str, Any],
+    out: Path | None,
+    as_json: bool,
+    **choices: Any,
+) -> None:
+    """Cut bags into trials, estimate and plan for each, and write a report and tables.
+
+    Each of BAGS is a rosbag2 folder, an .mcap, .db3 or .bag file, or a folder of bags. A bag that
+    comanip recorded is replayed with its own settings, and yours are shown beside them.
+    """
+    from comanip.analysis.bag_files import check_outside, find_bags
+    from comanip.analysis.replay_files import write_results
+
+    options = _gather_options(config_files, overrides, choices)
+    paths = find_bags(bags)
+    check_outside(out or Path("runs"), paths)
+    folder = make_result_folder(out, "replay")
+    try:
+        result = _replay_asking(paths, options)
+    except BaseException:
+        folder.rmdir()
+        raise
+    files = write_results(folder, result)
+    _print_warnings(result)
+    if as_json:
+        print_json(_as_json(result) | {name: str(path) for name, path in files.items()})
+    else:
+        _print_summary(result)
+        click.echo()
+        for name, path in files.items():
+            click.echo(f"{name.capitalize() + ':':9}{path}")
+
+
+def _gather_options(
+    files: Sequence[Path], overrides: dict[str, Any], choices: dict[str, Any]
+) -> "ReplayOptions":
+    from comanip.analysis.bag_setup import ReplayOptions
+
+    goals = choices.pop("goals")
+    if goals and choices["no_goals"]:
+        raise click.UsageError("Give --goals or --no-goals, not both.")
+    chosen = {
+        "robot.name": choices.pop("robot"),
+        "inference.observation_time": choices.pop("at"),
+        "inference.method": choices.pop("method"),
+        "inference.goals_file": goals and str(goals),
+    }
+    changes = {name: value for file in files for name, value in read_parameter_file(file).items()}
+    changes |= overrides | {name: value for name, value in chosen.items() if value is not None}
+    return ReplayOptions(changes, **choices)
+
+
+def _replay_asking(paths: Sequence[Path], options: "ReplayOptions") -> "Replay":
+    from comanip.analysis.bag_topics import AmbiguousTopicError
+    from comanip.analysis.replay import replay_bags
+
+    try:
+        return replay_bags(paths, options)
+    except AmbiguousTopicError as error:
+        if not sys.stdin.isatty():
+            raise
+        topic = click.prompt("Which joint states", type=click.Choice(error.choices), err=True)
+        return replay_bags(paths, dataclasses.replace(options, topic=topic))
+
+
+def _as_json(result: "Replay") -> dict[str, Any]:
+    from comanip.analysis.groups import summarise_groups
+
+    return {
+        "samples": sum(bag.samples for bag in result.bags),
+        "complete": not any(bag.losses for bag in result.bags),
+        "trials": result.select("ok", "unfinished"),
+        "dropped": result.select("dropped"),
+        "discarded": result.select("discarded"),
+        "groups": summarise_groups(result.select("ok")),
+        "bags": [dataclasses.asdict(bag) for bag in result.bags],
+    }
+
+
+def _print_warnings(result: "Replay") -> None:
+    from comanip.analysis.report import list_warnings
+
+    lines = [f"Note: {bag.path}: {note}" for bag in result.bags for note in bag.notes]
+    for trial in result.select("dropped")[:MAX_LISTED]:
+        lines.append(f"Note: trial {trial['trial']} is dropped. {trial['reason']}")
+    for line in (*lines, *(f"Warning: {warning}" for warning in list_warnings(result))):
+        click.echo(_printable(line), err=True)
+
+
+def _print_summary(result: "Replay") -> None:
+    from comanip.analysis import report
+
+    click.echo(report.describe_extent(result))
+    if not result.trials:
+        click.echo(report.NO_TRIALS)
+    if finished := result.select("ok"):
+        table = report.tabulate_groups(finished)
+        names, units = zip(
+            *(heading.partition(" (")[::2] for heading in table.columns), strict=True
+        )
+        rows = [names, [unit.rstrip(")") for unit in units], *table.rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        click.echo("\nMedians:")
+        for row in rows:
+            cells = (
+                cell.ljust(width) if i < table.labels else cell.rjust(width)
+                for i, (cell, width) in enumerate(zip(row, widths, strict=True))
+            )
+            click.echo(_printable("  ".join(cells)))
+    if reproduction := report.describe_reproduction(result):
+        click.echo(f"\n{reproduction}")
+
+
+def _printable(text: str) -> str:
+    """A bag's text must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
