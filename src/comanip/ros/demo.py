@@ -69,7 +69,6 @@ def _follow(run: LiveRun, config: Config) -> None:
             finished = run.wait(watch.is_finished, NEWS_PERIOD)
             for line in run.nodes.read_news():
                 progress.write(line, file=sys.stderr)
-            if watch.status:
-                progress.total = watch.status.trials
+            if watch.status and watch.status.played > progress.n:
                 progress.update(watch.status.played - progress.n)
     run.observer.destroy_subscription(watch.subscription)

@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import math
 import os
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,8 @@ from comanip.ros.system import NodeSpec
 if TYPE_CHECKING:
     from comanip.ros.node import ComanipNode
 
+CHECK_PERIOD = 0.1  # s between looks at the processes
+
 
 @dataclass(frozen=True)
 class LiveRun:
@@ -29,14 +32,12 @@ class LiveRun:
 
     def wait(self, until: Callable[[], object], timeout: float = math.inf) -> bool:
         """Serve the observer until `until()` holds. Raises if a node ends first."""
-
-        def done() -> bool:
-            if until():
-                return True
+        deadline = time.monotonic() + timeout
+        while not self.observer.spin(until, min(CHECK_PERIOD, deadline - time.monotonic())):
             self.nodes.check()
-            return False
-
-        return self.observer.spin(done, timeout)
+            if time.monotonic() >= deadline:
+                return False
+        return True
 
 
 def require_ros() -> None:

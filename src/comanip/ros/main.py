@@ -1,6 +1,7 @@
 """Running one node as a process."""
 
 import importlib
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -21,6 +22,8 @@ def run_node(name: str, arguments: Sequence[str]) -> int:
     """Run a node with its ROS arguments until a signal stops it. Returns the exit status."""
     for number in STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
+    # Our matrices are small, and a pool of threads would only spin.
+    os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
     try:
         import rclpy
         from rclpy.signals import SignalHandlerOptions
