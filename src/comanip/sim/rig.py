@@ -16,7 +16,7 @@ from comanip.sim.hand import Hand
 from comanip.sim.intent import STEP, move_to
 from comanip.sim.laws.crisp import Crisp
 from comanip.sim.laws.franka_example import FrankaExample
-from comanip.sim.laws.law import Law, clamp
+from comanip.sim.laws.law import Law
 from comanip.sim.laws.mayr import Mayr
 from comanip.sim.person import Person
 from comanip.sim.physics import start_physics
@@ -24,7 +24,6 @@ from comanip.sim.scene import describe_robot
 from comanip.sim.sensors import Sensors, read_wrench
 
 GRAVITY = 9.81  # m/s²
-DRIVER_TORQUE_RATE = 1000.0  # N·m/s
 REFLEX_PAUSE = 2.0  # s without state
 BRAKING_RATE = 30.0  # 1/s, of the joints' speeds in a reflex
 
@@ -58,6 +57,7 @@ class Rig:
         self._schedule = Schedule(self.conditions)
         for text in settings.disturbances:
             self.disturb(parse_disturbance(text))
+        self._weigh_load()
         self.physics = start_physics(config, self.arm, self._load_mass)
         self.law.activate(self.hand)
 
@@ -98,8 +98,7 @@ class Rig:
         if self.reflex:
             torque = self._brake()
         else:
-            change = self.law.compute_torque(hand) - self.torque
-            self.torque = self.torque + clamp(change, DRIVER_TORQUE_RATE * STEP)
+            self.torque = self.law.compute_torque(hand)
             torque = self.torque + self.force.dot(hand.jacobian[:3])
             self._watch_for_collision()
         hand.move(*self.physics.step(torque + hand.compute_gravity()))
@@ -126,19 +125,19 @@ class Rig:
     def read_wrench(self) -> Array:
         return read_wrench(self.hand, np.array(self._feel(self.force)), self.conditions)
 
-    @property
-    def _load_mass(self) -> float:
-        return max(self.arm.payload.mass + self.conditions.load_error, 0.0)
+    def _weigh_load(self) -> None:
+        self._load_mass = max(self.arm.payload.mass + self.conditions.load_error, 0.0)
+        self._undeclared_weight = GRAVITY * (self._load_mass - self.arm.payload.mass)
 
     def _feel(self, force: Array) -> tuple[float, float, float]:
         """The robot takes the weight of an undeclared load for a push."""
         x, y, z = force.tolist()
-        return x, y, z - GRAVITY * (self._load_mass - self.arm.payload.mass)
+        return x, y, z - self._undeclared_weight
 
     def _watch_for_collision(self) -> None:
         # Recorded people had no robot in their hand, and nothing taught them to pull gently.
         felt = self._feel(self._push if self._recorded else self.force)
-        if (force := max(map(abs, felt))) > self._reflex_force:
+        if (force := max(max(felt), -min(felt))) > self._reflex_force:
             self._trip(f"a force of {force:.0f} N passed controller.reflex_force")
 
     def _trip(self, cause: str) -> None:
@@ -165,6 +164,7 @@ class Rig:
         mass = self._load_mass
         self.conditions, beginning = self._schedule.advance(self.time)
         self._push = np.array(self.conditions.push)
+        self._weigh_load()
         if self._load_mass != mass:
             self.physics.set_load(self._load_mass)
         for disturbance in beginning:

@@ -1,13 +1,26 @@
 """CRISP's Cartesian controller."""
 
+from types import SimpleNamespace
 from typing import Any, ClassVar
 
+import casadi as ca
 import numpy as np
 
 from comanip.arrays import Array
+from comanip.model.symbolic import SymbolicArm
 from comanip.sim.hand import Hand
-from comanip.sim.laws.law import Law, blend, clamp
+from comanip.sim.laws.law import PER_JOINT, Law
+from comanip.sim.laws.terms import (
+    approach,
+    blend,
+    blend_orientation,
+    clamp,
+    find_turn,
+    locate_tip,
+    project,
+)
 
+REGULARISATION = 1e-6
 AXES = [f"{kind}_{axis}" for kind in ("pos", "rot") for axis in "xyz"]
 CLIPS = [f"task.error_clip.{axis}" for axis in ("x", "y", "z", "rx", "ry", "rz")]
 
@@ -37,61 +50,78 @@ class Crisp(Law):
         "use_gravity_compensation": False,
         "stop_commands": False,
     }
-    pseudo_inverse_damping = 1e-5
+    sizes: ClassVar[dict[str, int]] = {
+        **Law.sizes,
+        **dict.fromkeys(("seen_q", "seen_dq", "free_from", "free_to", "feedforward"), PER_JOINT),
+        **dict.fromkeys(("q_gain", "dq_gain", "pose_gain", "torque_gain", "enabled"), 1),
+        **dict.fromkeys(("repulsion", "most_posture", "most_change"), 1),
+        "error_clip": 6,
+    }
 
     def activate(self, hand: Hand) -> None:
         self._streamed: Array | None = None
-        self._filtered = Hand(self.arm)
-        self._filtered.move(hand.q, hand.dq)
+        self._set(seen_q=hand.q, seen_dq=hand.dq)
         super().activate(hand)
 
     def set_stiffness(self, stiffness: Array) -> None:
         if len(stiffness) == 6:
-            self.stiffness = self._streamed = np.minimum(np.maximum(stiffness, 0), self._ceiling)
+            self._streamed = np.minimum(np.maximum(stiffness, 0), self._ceiling)
+            self._values.stiffness[:] = self._streamed
 
     def compute_torque(self, hand: Hand) -> Array:
-        values, seen = self.parameters, self._filtered
-        # Each filter's parameter is the weight of the old value.
-        seen.move(
-            blend(seen.q, hand.q, 1 - values["filter.q"]),
-            blend(seen.dq, hand.dq, 1 - values["filter.dq"]),
-        )
-        self._filter_pose(1 - values["filter.target_pose"])
-        error = clamp(self._compute_error(seen), self._error_clip)
-        torque = (self.stiffness * error - self._damping * seen.twist).dot(seen.jacobian)
-        posture = self._hold_posture(seen, values["nullspace.stiffness"], self._posture_damping)
-        torque += clamp(posture, values["nullspace.max_tau"])
-        torque += self._repel_from_limits(seen.q)
-        if values["use_coriolis_compensation"]:
-            torque += seen.compute_coriolis()
-        if values["use_gravity_compensation"]:
-            torque += seen.compute_gravity()
-        if values["limit_torques"]:
-            torque = self._limit_rate(torque, values["max_delta_tau"])
-        self._torque = blend(self._torque, torque, 1 - values["filter.output_torque"])
-        return 0 * self._torque if values["stop_commands"] else self._torque
+        gravity = self.parameters["use_gravity_compensation"]
+        coriolis = self.parameters["use_coriolis_compensation"]
+        if gravity or coriolis:
+            self._set(
+                feedforward=gravity * hand.compute_gravity() + coriolis * hand.compute_coriolis()
+            )
+        return super().compute_torque(hand)
 
-    def _repel_from_limits(self, q: Array) -> Array:
-        depth = np.minimum(np.maximum(q, self._free_from), self._free_to) - q
-        return self._repulsion * depth
+    @staticmethod
+    def _cycle(arm: SymbolicArm, v: SimpleNamespace) -> None:
+        v.seen_q, v.seen_dq = blend(v.seen_q, v.q, v.q_gain), blend(v.seen_dq, v.dq, v.dq_gain)
+        v.rest_position = blend(v.rest_position, v.target_position, v.pose_gain)
+        v.rest_orientation = blend_orientation(
+            v.rest_orientation, v.target_orientation, v.pose_gain
+        )
+        tip = locate_tip(arm, v.seen_q, v.seen_dq)
+        axis, angle = find_turn(tip, v.rest_orientation)
+        error = clamp(ca.vertcat(v.rest_position - tip.position, angle * axis), v.error_clip)
+        posture = v.posture_stiffness * (v.posture - v.seen_q) - v.posture_damping * v.seen_dq
+        torque = (
+            tip.jacobian.T @ (v.stiffness * error - v.damping * tip.twist)
+            + clamp(project(tip, posture, REGULARISATION), v.most_posture)
+            + v.repulsion * (ca.fmin(ca.fmax(v.seen_q, v.free_from), v.free_to) - v.seen_q)
+            + v.feedforward
+        )
+        limited = approach(v.command, torque, v.most_change)
+        v.command = v.enabled * blend(v.command, limited, v.torque_gain)
 
     def _read_parameters(self) -> None:
         values = self.parameters
         declared = np.array([values[f"task.k_{axis}"] for axis in AXES])
         damping = np.array([values[f"task.d_{axis}"] for axis in AXES])
-        self._damping = np.where(damping > 0, damping, 2 * np.sqrt(declared))
-        self._ceiling = np.repeat(
-            [values[f"variable_max_stiffness.{kind}"] for kind in ("translational", "rotational")],
-            3,
-        )
+        kinds = ("translational", "rotational")
+        self._ceiling = np.repeat([values[f"variable_max_stiffness.{kind}"] for kind in kinds], 3)
         wanted = declared if self._streamed is None else self._streamed
-        self.stiffness = np.minimum(wanted, self._ceiling)
-        self._error_clip = np.array([values[c] if values["limit_error"] else np.inf for c in CLIPS])
-        self._posture_damping = (
-            values["nullspace.damping"]
-            if values["nullspace.damping"] > 0
-            else 2 * np.sqrt(values["nullspace.stiffness"])
-        )
+        posture, posture_damping = values["nullspace.stiffness"], values["nullspace.damping"]
         margin = values["joint_limit_repulsion.safe_range"]
-        self._free_from, self._free_to = self.arm.lower + margin, self.arm.upper - margin
-        self._repulsion = values["joint_limit_repulsion.max_torque"] / margin
+        self._set(
+            stiffness=np.minimum(wanted, self._ceiling),
+            damping=np.where(damping > 0, damping, 2 * np.sqrt(declared)),
+            error_clip=[values[clip] if values["limit_error"] else np.inf for clip in CLIPS],
+            posture_stiffness=posture,
+            posture_damping=posture_damping if posture_damping > 0 else 2 * np.sqrt(posture),
+            most_posture=values["nullspace.max_tau"],
+            free_from=self.arm.lower + margin,
+            free_to=self.arm.upper - margin,
+            repulsion=values["joint_limit_repulsion.max_torque"] / max(margin, 0.01),
+            most_change=values["max_delta_tau"] if values["limit_torques"] else np.inf,
+            # A filter's parameter weights the old value, but the torque's weights the new one.
+            q_gain=1 - values["filter.q"],
+            dq_gain=1 - values["filter.dq"],
+            pose_gain=1 - values["filter.target_pose"],
+            torque_gain=values["filter.output_torque"],
+            enabled=not values["stop_commands"],
+            feedforward=0.0,
+        )

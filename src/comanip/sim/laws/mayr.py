@@ -2,15 +2,26 @@
 
 import math
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any, ClassVar
 
+import casadi as ca
 import numpy as np
 
 from comanip.arrays import Array
 from comanip.model.arm import Arm
-from comanip.sim.hand import Hand
-from comanip.sim.laws.law import Law, blend
+from comanip.model.symbolic import SymbolicArm
+from comanip.sim.laws.law import Law
+from comanip.sim.laws.terms import (
+    approach,
+    blend,
+    blend_orientation,
+    find_turn,
+    locate_tip,
+    project,
+)
 
+PSEUDO_INVERSE_DAMPING = 0.2
 AXES = [f"{kind}.{axis}" for kind in ("translation", "rotation") for axis in "xyz"]
 
 
@@ -27,36 +38,47 @@ class Mayr(Law):
         "update_frequency": 500.0,
         "delta_tau_max": 1.0,
     }
-    pseudo_inverse_damping = 0.2
+    sizes: ClassVar[dict[str, int]] = {
+        **Law.sizes,
+        **dict.fromkeys(("target_stiffness", "damping_factors"), 6),
+        **dict.fromkeys(("pose_gain", "stiffness_gain", "most_change"), 1),
+    }
 
     def __init__(self, arm: Arm, parameters: Mapping[str, Any]) -> None:
         super().__init__(arm, parameters)
-        self._target_stiffness = np.array([self.parameters[f"stiffness.{a}"] for a in AXES])
-        self._read_parameters()
-        self.stiffness, self._damping = self._target_stiffness, self._target_damping
+        stiffness = np.array([self.parameters[f"stiffness.{axis}"] for axis in AXES])
+        self._set(stiffness=stiffness, target_stiffness=stiffness, damping=2 * np.sqrt(stiffness))
 
     def set_stiffness(self, stiffness: Array) -> None:
-        self._target_stiffness = np.maximum(stiffness, 0.0)
-        self._target_damping = self._damping_factors * 2 * np.sqrt(self._target_stiffness)
+        self._set(target_stiffness=np.maximum(stiffness, 0.0))
 
-    def compute_torque(self, hand: Hand) -> Array:
-        self.stiffness = blend(self.stiffness, self._target_stiffness, self._stiffness_gain)
-        self._damping = blend(self._damping, self._target_damping, self._stiffness_gain)
-        self._filter_pose(self._pose_gain)
-        wrench = self.stiffness * self._compute_error(hand) - self._damping * hand.twist
-        torque = wrench.dot(hand.jacobian) + self._hold_posture(hand, *self._posture_gains)
-        self._torque = self._limit_rate(torque, self.parameters["delta_tau_max"])
-        return self._torque
+    @staticmethod
+    def _cycle(arm: SymbolicArm, v: SimpleNamespace) -> None:
+        target_damping = v.damping_factors * 2 * ca.sqrt(v.target_stiffness)
+        v.stiffness = blend(v.stiffness, v.target_stiffness, v.stiffness_gain)
+        v.damping = blend(v.damping, target_damping, v.stiffness_gain)
+        v.rest_position = blend(v.rest_position, v.target_position, v.pose_gain)
+        v.rest_orientation = blend_orientation(
+            v.rest_orientation, v.target_orientation, v.pose_gain
+        )
+        tip = locate_tip(arm, v.q, v.dq)
+        axis, angle = find_turn(tip, v.rest_orientation)
+        error = ca.vertcat(v.rest_position - tip.position, angle * axis)
+        posture = v.posture_stiffness * (v.posture - v.q) - v.posture_damping * v.dq
+        task = tip.jacobian.T @ (v.stiffness * error - v.damping * tip.twist)
+        torque = task + project(tip, posture, PSEUDO_INVERSE_DAMPING)
+        v.command = approach(v.command, torque, v.most_change)
 
     def _read_parameters(self) -> None:
         values = self.parameters
-        self._damping_factors = np.array([values[f"damping.{axis}"] for axis in AXES])
-        self.set_stiffness(self._target_stiffness)
-        posture = values["stiffness.nullspace_stiffness"]
-        self._posture_gains = posture, values["damping.nullspace_damping"] * 2 * math.sqrt(posture)
-        self._pose_gain = _gain_per_cycle(values["filtering.pose"], values["update_frequency"])
-        self._stiffness_gain = _gain_per_cycle(
-            values["filtering.stiffness"], values["update_frequency"]
+        posture, frequency = values["stiffness.nullspace_stiffness"], values["update_frequency"]
+        self._set(
+            damping_factors=[values[f"damping.{axis}"] for axis in AXES],
+            posture_stiffness=posture,
+            posture_damping=values["damping.nullspace_damping"] * 2 * math.sqrt(posture),
+            pose_gain=_gain_per_cycle(values["filtering.pose"], frequency),
+            stiffness_gain=_gain_per_cycle(values["filtering.stiffness"], frequency),
+            most_change=values["delta_tau_max"],
         )
 
 
