@@ -10,7 +10,14 @@ from comanip.arrays import Array
 from comanip.errors import InputError
 from comanip.model.arm import Arm
 from comanip.sim.intent import STEP
-from comanip.sim.scene import GOAL_COLOUR, GOAL_RADIUS, LEAST_MASS, LOAD_LINK, build_scene
+from comanip.sim.scene import (
+    FLOOR_COLOUR,
+    GOAL_COLOUR,
+    GOAL_RADIUS,
+    LEAST_MASS,
+    LOAD_LINK,
+    build_scene,
+)
 
 FRAME_STEPS = 20  # between two frames of the window
 
@@ -92,7 +99,7 @@ def _compile(arm: Arm, load_mass: float, load_radius: float) -> "mujoco.MjModel"
         spec.visual.headlight.ambient = [0.35] * 3
         world = spec.worldbody
         world.add_light(pos=[1, -1, 3], dir=[-0.3, 0.3, -1], diffuse=[0.4] * 3)
-        world.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], rgba=[0.55, 0.6, 0.65, 1])
+        world.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], rgba=FLOOR_COLOUR)
         world.add_body(name="comanip_goal", mocap=True).add_geom(
             size=[GOAL_RADIUS, 0, 0], rgba=GOAL_COLOUR
         )

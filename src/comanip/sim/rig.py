@@ -20,10 +20,9 @@ from comanip.sim.laws.law import Law
 from comanip.sim.laws.mayr import Mayr
 from comanip.sim.person import Person
 from comanip.sim.physics import start_physics
-from comanip.sim.scene import describe_robot
+from comanip.sim.scene import GRAVITY, describe_robot
 from comanip.sim.sensors import Sensors, read_wrench
 
-GRAVITY = 9.81  # m/s²
 REFLEX_PAUSE = 2.0  # s without state
 BRAKING_RATE = 30.0  # 1/s, of the joints' speeds in a reflex
 

@@ -8,9 +8,11 @@ from comanip.config import Config
 from comanip.model.arm import Arm
 from comanip.model.description import find_root_and_tip, parse_description, read_description
 
+GRAVITY = 9.81  # m/s²
 LOAD_LINK = "comanip_load"
 LOAD_COLOUR = (0.9, 0.55, 0.1, 1.0)
 GOAL_COLOUR = (0.1, 0.7, 0.3, 0.8)
+FLOOR_COLOUR = (0.55, 0.6, 0.65, 1.0)
 GOAL_RADIUS = 0.025  # m
 LEAST_MASS = 1e-6  # kg; engines refuse a body without mass
 
@@ -23,7 +25,7 @@ def describe_robot(config: Config) -> str:
     if config.sim.base_height:
         root, _ = find_root_and_tip(robot, settings)
         SubElement(robot, "link", name="floor")
-        _fix(robot, "floor", root, (0.0, 0.0, config.sim.base_height))
+        fix_link(robot, "floor", root, (0.0, 0.0, config.sim.base_height))
     return ElementTree.tostring(robot, encoding="unicode")
 
 
@@ -75,10 +77,10 @@ def _add_load(robot: Element, arm: Arm, mass: float, radius: float) -> None:
     visual = SubElement(link, "visual")
     SubElement(SubElement(visual, "geometry"), "sphere", radius=str(radius / 2))
     SubElement(SubElement(visual, "material", name="load"), "color", rgba=spell(LOAD_COLOUR))
-    _fix(robot, arm.tip_frame, LOAD_LINK, tuple(arm.payload.centre))
+    fix_link(robot, arm.tip_frame, LOAD_LINK, tuple(arm.payload.centre))
 
 
-def _fix(robot: Element, parent: str, child: str, offset: tuple[float, ...]) -> None:
+def fix_link(robot: Element, parent: str, child: str, offset: tuple[float, ...]) -> None:
     joint = SubElement(robot, "joint", name=f"{child}_mount", type="fixed")
     SubElement(joint, "parent", link=parent)
     SubElement(joint, "child", link=child)
