@@ -1,22 +1,36 @@
-"""The posterior over the goal, given the path so far."""
+"""The posterior over the goal, given the path so far.
+
+The speed since the onset says how far the goal is, and the heading says where. Together they make
+a row of small clouds ahead of the hand, one for each length, which a prior then weighs.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from comanip.arrays import Array
+from comanip.inference.goal_model import PROGRESS, USUAL_DISTANCE, Bearing
+from comanip.inference.hypotheses import LEFT_FLOOR
+from comanip.inference.path_summary import PathSummary, summarise_path, unit
 from comanip.inference.priors import Prior
 from comanip.inference.profile import Profile
 from comanip.inference.settings import InferenceSettings
+from comanip.inference.way_left import LENGTHS, WayLeft, WayLeftEstimator
+
+BEARING_TAILS = 4  # Student's degrees of freedom
+_CLOUD_PEAK = 0.0746  # that distribution's density at its centre, in three dimensions
+_CLOUD_DEPTHS = (0.07 * (LENGTHS + LEFT_FLOOR)) ** 2  # m², so that neighbours overlap
+_EYE = np.eye(3)
 
 
 @dataclass(frozen=True, slots=True)
 class GoalEstimate:
-    """The goal (m) and its covariance (m²), and the time (s) until the hand is expected there.
+    """The goal (m), its covariance (m²), and the time (s) until 90 % of the way is done.
 
-    `probabilities` has one entry per known goal, then one for a goal that is not on the list; it
-    is None without known goals. `pace` is 1 for the motor model's speed, and 0.5 for half of it.
-    `width` is that of the likeliest known goal, or else the settings' width.
+    Among known goals `position` is the likeliest, while `mean` weighs them all. `probabilities`
+    has one entry per known goal, then one for a goal that is not on the list; it is None without
+    known goals. `pace` is 1 for the motor model's speed, and 0.5 for half of it. `width` is that
+    of the likeliest known goal, or else the settings' width.
     """
 
     position: Array
@@ -25,40 +39,109 @@ class GoalEstimate:
     width: float
     remaining_time: float
     pace: float
+    mean: Array
 
 
 class GoalEstimator:
     """Estimates the goal from the path alone, with no state between calls."""
 
     def __init__(self, profile: Profile, settings: InferenceSettings) -> None:
-        self._settings = settings
+        self._model = profile.goal
+        self._width = settings.width
+        self._way_left = WayLeftEstimator(profile.goal)
 
     def estimate(
         self, t: Array, positions: Array, onset_stamp: float, prior: Prior | None = None
     ) -> GoalEstimate:
-        """`t` (n,) and `positions` (n, 3) run from before the onset up to now."""
-        prior = prior or Prior()
-        earlier = min(np.searchsorted(t, t[-1] - 0.03), len(t) - 2)
-        velocity = (positions[-1] - positions[earlier]) / (t[-1] - t[earlier])
-        lead = max(0.3, 1.0 - 3 * (t[-1] - onset_stamp))
-        goal = positions[-1] + lead * velocity
-        covariance = (0.15 * lead * np.linalg.norm(velocity) + 0.005) ** 2 * np.eye(3)
-        covariance += 0.2 * lead**2 * np.outer(velocity, velocity)
-        if not len(prior.weights):
-            return GoalEstimate(goal, covariance, None, self._settings.width, 2 * lead, 1.0)
-        inverses = np.linalg.inv(prior.covariances + covariance)
-        offsets = goal - prior.positions
-        density = np.exp(-0.5 * np.einsum("ni,nij,nj->n", offsets, inverses, offsets))
-        density *= np.sqrt(np.linalg.det(inverses / (2 * np.pi)))
-        weights = np.append((1 - prior.unlisted) * prior.weights * density, prior.unlisted + 1e-99)
-        weights /= weights.sum()
-        gains = prior.covariances @ inverses
-        means = np.vstack([prior.positions + np.einsum("nij,nj->ni", gains, offsets), goal])
-        spreads = np.concatenate([prior.covariances - gains @ prior.covariances, [covariance]])
-        goal = weights @ means
-        covariance = np.einsum("n,nij->ij", weights, spreads)
-        covariance += (weights * (means - goal).T) @ (means - goal)
-        if prior.widths is None:
-            return GoalEstimate(goal, covariance, None, self._settings.width, 2 * lead, 1.0)
-        width = float(np.append(prior.widths, self._settings.width)[weights.argmax()])
-        return GoalEstimate(goal, covariance, weights, width, 2 * lead, 1.0)
+        """`t` (n,) and `positions` (n, 3) run from the onset, or before it, up to now."""
+        path = summarise_path(t, positions, onset_stamp)
+        way = self._way_left.estimate(path)
+        direction, sideways = find_bearing(self._model.bearing, path.heading, path.turn, LENGTHS)
+        position, covariance = self._estimate_anywhere(path, way, direction, sideways)
+        mean, probabilities, width = position, None, self._width
+        if prior is not None and len(prior.weights):
+            evidence, means, spreads = _weigh(prior, path, way, direction, sideways)
+            weights = np.append((1 - prior.unlisted) * prior.weights * evidence, prior.unlisted)
+            weights = (weights + 1e-300) / (weights + 1e-300).sum()
+            means = np.vstack([means, position])
+            mean = weights @ means
+            if prior.widths is None:
+                position = _find_median(means, weights)
+            else:
+                best = weights.argmax()
+                position, probabilities = means[best], weights
+                width = float(np.append(prior.widths, width)[best])
+            covariance = weights[-1] * covariance + np.einsum("n,nij->ij", weights[:-1], spreads)
+            covariance += (weights * (means - position).T) @ (means - position)
+        reach = self._model.model_reach
+        distance = path.travelled + np.linalg.norm(position - path.position)
+        pace = reach.duration * (distance / USUAL_DISTANCE) ** reach.slowing / way.duration
+        remaining = max(way.duration - path.elapsed, 0.0)
+        return GoalEstimate(
+            position, covariance, probabilities, width, remaining, float(pace), mean
+        )
+
+    def _estimate_anywhere(
+        self, path: PathSummary, way: WayLeft, direction: Array, sideways: Array
+    ) -> tuple[Array, Array]:
+        """The posterior's median, and the Gaussian around it that has the same 90 % region."""
+        near, middle, far = way.quantiles((0.04, 0.5, 0.96))
+        along = ((far - near) / 4) ** 2 + self._model.bearing.floor**2
+        across = 1.5 * way.probability @ sideways
+        covariance = across * _EYE + (along - across) * np.outer(direction, direction)
+        progress = path.travelled / (path.travelled + middle)
+        scale = np.interp(progress, PROGRESS, self._model.calibration)
+        return path.position + middle * direction, scale**2 * covariance
+
+
+def find_bearing(
+    bearing: Bearing, heading: Array, turn: Array, lengths: Array
+) -> tuple[Array, Array]:
+    """The direction to the goal, and the squared sideways scale (m²) at each of `lengths`."""
+    angle = bearing.spread**2 + bearing.turn_spread**2 * (turn**2).sum(axis=-1, keepdims=True)
+    return unit(heading + bearing.bend * turn), np.minimum(
+        angle, 0.5
+    ) * lengths**2 + bearing.floor**2
+
+
+def _weigh(
+    prior: Prior, path: PathSummary, way: WayLeft, direction: Array, sideways: Array
+) -> tuple[Array, Array, Array]:
+    """For each expected goal: its Bayes factor against any goal, its mean and its covariance."""
+    used = way.likelihood > 1e-5 * way.likelihood.max()
+    sideways, lengths = sideways[used, None], LENGTHS[used, None]
+    extra = _CLOUD_DEPTHS[used, None] + sideways[0] - sideways
+    # On a goal's own axes, its covariance plus a cloud's is a diagonal plus `extra` times ddᵀ.
+    # The arrays are (axis, cloud, goal).
+    variances, axes = prior.principal_axes
+    d = (direction @ axes).T[:, None]
+    start = np.einsum("ni,nij->jn", path.position - prior.positions, axes)[:, None]
+    offsets = start + lengths * d
+    precisions = 1 / (variances.T[:, None] + sideways)
+    pulled = precisions * d
+    stretch = 1 + extra * (pulled * d).sum(axis=0)
+    solved = precisions * offsets - pulled * (extra * (pulled * offsets).sum(axis=0) / stretch)
+    squares = (solved * offsets).sum(axis=0)
+    density = np.sqrt(precisions.prod(axis=0) / stretch)
+    density *= (1 + squares / BEARING_TAILS) ** (-(BEARING_TAILS + 3) / 2)
+    joint = _CLOUD_PEAK * way.likelihood[used, None] * density + 1e-200
+    evidence = joint.sum(axis=0)
+
+    shares = joint / evidence
+    # A cloud that misses a goal widely was one of the wide ones, and pulls on it that much less.
+    trust = np.minimum((BEARING_TAILS + 3) / (BEARING_TAILS + squares), 1)
+    shifts = variances.T[:, None] * solved * trust
+    shift = (shares * shifts).sum(axis=1)
+    narrowing = (shares * trust * (precisions - extra * pulled**2 / stretch)).sum(axis=1)
+    spread = variances.T - variances.T**2 * narrowing + (shares * shifts**2).sum(axis=1) - shift**2
+    means = prior.positions + np.einsum("nij,jn->ni", axes, shift)
+    return evidence, means, (axes * spread.T[:, None]) @ axes.transpose(0, 2, 1)
+
+
+def _find_median(points: Array, weights: Array) -> Array:
+    """The point of least expected distance, by Weiszfeld's iteration."""
+    centre = weights @ points
+    for _ in range(6):
+        pulls = weights / np.sqrt(((points - centre) ** 2).sum(axis=1) + 1e-5)
+        centre = pulls @ points / pulls.sum()
+    return centre

@@ -1,6 +1,8 @@
 """What is known about the goal before the hand moves."""
 
+from collections import deque
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +12,9 @@ from comanip.inference.reach_files import read_goals
 from comanip.inference.settings import InferenceSettings
 
 PLACEMENT_ERROR = 0.003  # m: how well a taught or measured goal is known
+PAST_GOAL_SPREAD = 0.015  # m: how far apart two reaches for one goal end
+PAST_GOALS = 60  # the trials that are remembered
+RECENCY = 0.97  # the weight of a trial against the next
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +31,12 @@ class Prior:
     widths: Array | None = None
     unlisted: float = 1.0
 
+    @cached_property
+    def principal_axes(self) -> tuple[Array, Array]:
+        """Each covariance's variances (n, 3), and its axes as columns (n, 3, 3)."""
+        variances, axes = np.linalg.eigh(self.covariances)
+        return np.maximum(variances, 1e-8), axes
+
 
 def guess_prior(position: Array, covariance: Array, settings: InferenceSettings) -> Prior:
     """One rough guess: a position (m) and its covariance (m²)."""
@@ -41,6 +52,17 @@ def known_goals_prior(positions: Array, widths: Array, settings: InferenceSettin
     return Prior(positions, covariances, weights, widths, settings.unlisted_probability)
 
 
+def learned_prior(past_goals: Array, settings: InferenceSettings) -> Prior:
+    """Where earlier reaches ended (n, 3), oldest first. New goals stay as likely as they were."""
+    count = len(past_goals)
+    apart = np.linalg.norm(past_goals[:, None] - past_goals, axis=2)
+    repeats = np.tril(apart < 3 * PAST_GOAL_SPREAD, -1).any(axis=1).sum()
+    unlisted = max(1 - repeats / count, settings.unlisted_probability) if repeats else 0.7
+    weights = RECENCY ** np.arange(count)[::-1]
+    covariances = np.tile(PAST_GOAL_SPREAD**2 * np.eye(3), (count, 1, 1))
+    return Prior(past_goals, covariances, weights / weights.sum(), None, min(unlisted, 0.9))
+
+
 class PriorSource:
     """Holds all that is known about the goal, and gives the most specific prior for a reach.
 
@@ -52,6 +74,8 @@ class PriorSource:
         self._settings = settings
         self._known = Prior()
         self._guess: Prior | None = None
+        self._past_goals: deque[Array] = deque(maxlen=PAST_GOALS)
+        self._learned = Prior()
         if settings.goals_file:
             self.set_known_goals(*read_goals(settings.goals_file, settings.width))
 
@@ -63,6 +87,9 @@ class PriorSource:
 
     def add_past_goal(self, position: Array) -> None:
         """Note where a trial ended."""
+        if self._settings.prior == "learned":
+            self._past_goals.append(np.array(position, float))
+            self._learned = learned_prior(np.array(self._past_goals), self._settings)
 
     def choose(self, start: Array) -> Prior:
         """The prior for a reach that begins at `start`."""
@@ -74,4 +101,4 @@ class PriorSource:
         if any(settings.guess):
             covariance = settings.guess_spread**2 * np.eye(3)
             return guess_prior(start + settings.guess, covariance, settings)
-        return Prior()
+        return self._learned

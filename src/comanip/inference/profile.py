@@ -8,6 +8,7 @@ import yaml
 from pydantic import ValidationError
 
 from comanip.errors import InputError
+from comanip.inference.goal_model import GoalModel
 from comanip.inference.transition import TransitionModel
 from comanip.parameters import Section
 from comanip.planning.settings import MotorModel
@@ -24,6 +25,7 @@ class Profile(Section):
     profile_version: int = PROFILE_VERSION
     source: str = ""
     motor: MotorModel
+    goal: GoalModel
     transition: TransitionModel
 
 

@@ -1,0 +1,130 @@
+"""What a style of reaching predicts, if the onset and the present were at given phases.
+
+The hand's speed is the style's curve, scaled in distance and time, times a smooth noise. In
+logarithms that is linear. So under each hypothesis the path's features and the log of the way left
+share one Student's t distribution, whose parameters depend on neither the path nor the time.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.inference.goal_model import PHASES, USUAL_DISTANCE, ModelReach, Style
+from comanip.inference.path_summary import CUTS, LEG_SHARES, LEGS, SPEED_FLOOR
+
+DISTANCE_SPREAD = 0.6  # of the log distance, before the profile's goal prior
+LEFT_FLOOR = 0.005  # m, added to the way left so that its logarithm is finite
+
+_EDGES = np.append(0.0, np.geomspace(0.012, 7.0, 64))
+GRID = (_EDGES[1:] + _EDGES[:-1]) / 2  # the phases at which a speed curve is given
+_ONSET_PHASES = np.array([0.02, 0.05, 0.11, 0.23, 0.45])
+_SPAN_CHOICES = np.geomspace(0.05, 6.0, 36)
+_SPANS, _ONSETS = (axis.ravel() for axis in np.meshgrid(_SPAN_CHOICES, _ONSET_PHASES))
+# For each hypothesis: how much of each grid cell falls in each leg, and then in the future.
+_BOUNDS = np.column_stack([_ONSETS[:, None] + _SPANS[:, None] * CUTS, np.full(len(_SPANS), np.inf)])
+_OVERLAPS = np.maximum(
+    np.minimum(_BOUNDS[:, 1:, None], _EDGES[1:]) - np.maximum(_BOUNDS[:, :-1, None], _EDGES[:-1]), 0
+)
+
+
+@dataclass(frozen=True)
+class Hypotheses:
+    """One row for each. `whitening` takes (features, log way left, 1) to independent residuals.
+
+    Its last row alone reads the way left. `durations` run to 90 % of the way, over the time elapsed.
+    """
+
+    whitening: Array
+    log_weights: Array
+    tails: Array
+    durations: Array
+
+
+def speed_curve(reach: ModelReach, style: Style) -> Array:
+    """The motor model's speed with the style's correction, at each phase of `GRID`."""
+    # A natural cubic spline in log phase, written out because SciPy is slow to import in a node.
+    knots, grid = np.log(PHASES), np.log(GRID)
+
+    def basis(x: Array) -> Array:
+        return np.column_stack([np.abs(x[:, None] - knots) ** 3, np.ones(len(x)), x])
+
+    ends = np.pad(basis(knots)[:, -2:].T, ((0, 0), (0, 2)))
+    values = np.append(np.add(reach.log_speed, style.correction), [0, 0])
+    log_speed = basis(grid) @ np.linalg.solve(np.vstack([basis(knots), ends]), values)
+    return np.exp(np.maximum(log_speed - log_speed.max(), -25))
+
+
+def tabulate(speed: Array, style: Style, model_duration: float, share: float) -> Hypotheses:
+    """The hypotheses of a style with this speed curve, which together have the prior `share`."""
+    cells = speed * np.diff(_EDGES)
+    covered = _OVERLAPS * (speed / cells.sum())
+    cells /= cells.sum()
+    past, left = covered[:, :LEGS].sum(axis=1, keepdims=True), covered[:, LEGS:]
+    parts = np.hstack(
+        [
+            covered[:, :LEGS] / LEG_SHARES[:, None] + SPEED_FLOOR * past,
+            left + LEFT_FLOOR / USUAL_DISTANCE * cells,
+        ]
+    )
+    sizes = parts.sum(axis=2)
+    # Noise that lengthens the whole reach is part of its distance, so it is taken out.
+    gains = parts / sizes[..., None] - cells
+
+    noisy = np.r_[:LEGS, LEGS + 1]
+    covariance = np.zeros((len(_SPANS), LEGS + 2, LEGS + 2))
+    spread = (gains.reshape(-1, len(GRID)) @ _wander_kernel(style)).reshape(gains.shape)
+    covariance[:, noisy[:, None], noisy] = spread @ gains.transpose(0, 2, 1)
+    with_distance = np.r_[np.ones(LEGS), style.slowing, 1.0]
+    covariance += DISTANCE_SPREAD**2 * np.outer(with_distance, with_distance)
+    diagonal = np.einsum("hii->hi", covariance)
+    diagonal[:, :LEGS] += style.jitter**2 / LEGS / LEG_SHARES * past.sum(axis=2) / sizes[:, :LEGS]
+    diagonal[:, LEGS] += style.pace_spread**2
+    diagonal[:, -1] += (style.late_spread * (1 - left.sum(axis=(1, 2)))) ** 2
+    diagonal[:, -1] += style.end_spread**2 / (style.end_spread**2 + sizes[:, -1] ** 2)
+    elapsed = _SPANS * model_duration / style.pace
+    mean = np.log(np.insert(USUAL_DISTANCE * sizes, LEGS, elapsed, axis=1))
+
+    inverse = np.linalg.inv(np.linalg.cholesky(covariance))
+    # The floor is for a reach that begins while the hand still moves.
+    onsets = np.exp(-(np.log(_ONSETS / style.onset_phase) ** 2)) + 0.01
+    tails, size = style.tails, LEGS + 2
+    scale = math.lgamma((tails + size) / 2) - math.lgamma(tails / 2) - size / 2 * math.log(tails)
+    log_weights = np.log(share * onsets / onsets.sum()) + np.linalg.slogdet(inverse)[1] + scale
+    arrival = np.interp(0.9, np.cumsum(cells), _EDGES[1:])
+    return Hypotheses(
+        np.concatenate([inverse, -inverse @ mean[..., None]], axis=2),
+        log_weights,
+        np.full(len(_SPANS), tails),
+        np.maximum(arrival - _ONSETS, 0.05) / _SPANS,
+    )
+
+
+def join(*parts: Hypotheses) -> Hypotheses:
+    """All of these hypotheses, in this order."""
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    return Hypotheses(*map(np.concatenate, columns))
+
+
+def log_density(log_weights: Array, tails: Array, squared_residuals: Array) -> Array:
+    """Of the features and the log way left together, up to a constant that all share."""
+    return log_weights - (tails + LEGS + 2) / 2 * np.log1p(squared_residuals / tails)
+
+
+def log_evidence(hypotheses: Hypotheses, squared_residuals: Array) -> Array:
+    """The same with the way left integrated out. The residuals are those of the features."""
+    tails = hypotheses.tails
+    power = tails + LEGS + 1
+    # The last term is log Γ(p/2) − log Γ((p+1)/2), to within 1e-4.
+    spread = 0.5 * np.log(np.pi * tails) - np.log(hypotheses.whitening[:, -1, -2])
+    constant = hypotheses.log_weights + spread + 0.25 / power - 0.5 * np.log(power / 2)
+    return constant - power / 2 * np.log1p(squared_residuals / tails)
+
+
+def _wander_kernel(style: Style) -> Array:
+    """The covariance of the log speed's noise between the phases of `GRID`: a Matérn 3/2."""
+    warped = np.log((GRID + 0.15) / 0.55)
+    apart = np.abs(warped[:, None] - warped) / style.wander_memory
+    size = np.minimum(style.wander * np.exp(style.wander_growth * warped), 3.0)
+    return (1 + apart) * np.exp(-apart) * np.outer(size, size)

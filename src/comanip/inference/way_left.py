@@ -1,0 +1,76 @@
+"""How far the hand has still to go, from its speed since the onset."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.inference.goal_model import USUAL_DISTANCE, GoalModel
+from comanip.inference.hypotheses import DISTANCE_SPREAD, LEFT_FLOOR, log_density, log_evidence
+from comanip.inference.path_summary import PathSummary
+from comanip.inference.styles import tabulate_all
+
+LOG_LENGTHS = np.linspace(np.log(LEFT_FLOOR), np.log(1.5), 56)
+LENGTHS = np.exp(LOG_LENGTHS) - LEFT_FLOOR  # m
+LIKELIEST = 40  # hypotheses; the rest weigh nothing
+OTHER_DISTANCES = 0.15  # the chance that a reach ignores the profile's distances
+
+_LOG_DISTANCES = np.linspace(-7, 2, 200)
+
+
+@dataclass(frozen=True, slots=True)
+class WayLeft:
+    """The probability of each of `LENGTHS`, and the time (s) from onset to 90 % of the way.
+
+    `likelihood` is that probability with no prior on the distance, per unit of volume around the
+    start, in m³: a goal's own prior density takes the place of the profile's.
+    """
+
+    probability: Array
+    likelihood: Array
+    duration: float
+
+    def quantiles(self, levels: tuple[float, ...]) -> Array:
+        """In metres."""
+        return np.interp(levels, np.cumsum(self.probability) - self.probability / 2, LENGTHS)
+
+
+class WayLeftEstimator:
+    """Weighs every hypothesis of every style against a path."""
+
+    def __init__(self, model: GoalModel) -> None:
+        self._hypotheses, self._own = tabulate_all(model)
+        self._rows = self._hypotheses.whitening.reshape(-1, self._hypotheses.whitening.shape[2])
+        self._broad = _bell(_LOG_DISTANCES - np.log(USUAL_DISTANCE), DISTANCE_SPREAD)
+        offsets = _LOG_DISTANCES[:, None] - np.log(model.distances)
+        fitted = _bell(offsets, model.distance_spread).mean(axis=1)
+        # The hypotheses have heavy tails, and so has the broad prior that they hold.
+        self._broad += 0.02 * _bell(_LOG_DISTANCES - np.log(USUAL_DISTANCE), 3 * DISTANCE_SPREAD)
+        self._preference = OTHER_DISTANCES + (1 - OTHER_DISTANCES) * fitted / self._broad
+
+    def estimate(self, path: PathSummary) -> WayLeft:
+        hypotheses = self._hypotheses
+        residuals = (self._rows @ np.append(path.features, (0, 1))).reshape(
+            len(hypotheses.tails), -1
+        )
+        squares = np.einsum("hi,hi->h", residuals[:, :-1], residuals[:, :-1])
+        top = np.argpartition(log_evidence(hypotheses, squares), -LIKELIEST)[-LIKELIEST:]
+        misses = residuals[top, -1:] + hypotheses.whitening[top, -1, -2:-1] * LOG_LENGTHS
+        logs = log_density(
+            hypotheses.log_weights[top, None],
+            hypotheses.tails[top, None],
+            squares[top, None] + misses**2,
+        )
+        joint = np.exp(logs - logs.max())
+        distances = path.travelled + LENGTHS
+        log_distances = np.log(distances)
+        broad = np.interp(log_distances, _LOG_DISTANCES, self._broad)
+        likelihood = joint.sum(axis=0) * 4 * np.pi * distances**3 / broad
+        joint[top < self._own] *= np.interp(log_distances, _LOG_DISTANCES, self._preference)
+        total = joint.sum()
+        stretch = np.exp(joint.sum(axis=1) @ np.log(hypotheses.durations[top]) / total)
+        return WayLeft(joint.sum(axis=0) / total, likelihood / total, stretch * path.elapsed)
+
+
+def _bell(offset: Array, spread: float) -> Array:
+    return np.exp(-0.5 * (offset / spread) ** 2) / (spread * np.sqrt(2 * np.pi))
