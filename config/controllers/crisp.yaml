@@ -34,14 +34,14 @@
         d_rot_x: 3.0
         d_rot_y: 3.0
         d_rot_z: 3.0
-        # 450 N/m × 0.08 m = 36 N on an axis, under the 40 N reflex, whatever the target.
-        error_clip: {x: 0.08, y: 0.08, z: 0.08, rx: 0.3, ry: 0.3, rz: 0.3}
+        # 400 N/m × 0.09 m = 36 N on an axis, under the reflex, whatever the target.
+        error_clip: {x: 0.09, y: 0.09, z: 0.09, rx: 0.3, ry: 0.3, rz: 0.3}
       limit_error: true
       variable_stiffness:
         enabled: true
         topic: target_stiffness
       variable_max_stiffness:
-        translational: 450.0  # The watchdog releases the arm by setting this to zero.
+        translational: 400.0  # The watchdog releases the arm by setting this to zero.
         rotational: 60.0
       filter:
         target_pose: 0.1  # The weight of the old value: 1.0 freezes the target.

@@ -26,6 +26,7 @@ class Controller:
     pose_topic: str
     stiffness_topic: str
     stiffness_type: str
+    other_inputs: tuple[str, ...]  # topics on which anyone could push the arm
     from_base: bool  # Targets are in link0's frame, not in that of the URDF's root.
     filter_time: float  # s, of its first-order filter on pose and gains; 0 if negligible
     fixed_damping: bool  # Otherwise damping is 2√k, and goes with the stiffness.
@@ -54,6 +55,7 @@ CONTROLLERS: dict[str, Controller] = {
         pose_topic="target_pose",
         stiffness_topic="target_stiffness",
         stiffness_type="std_msgs/msg/Float64MultiArray",
+        other_inputs=("target_wrench",),
         from_base=False,
         filter_time=0.0,
         fixed_damping=True,
@@ -67,6 +69,7 @@ CONTROLLERS: dict[str, Controller] = {
         pose_topic="{node}/equilibrium_pose",
         stiffness_topic="{node}/set_cartesian_stiffness",
         stiffness_type="franka_msgs/srv/SetCartesianStiffness",
+        other_inputs=(),
         from_base=True,
         filter_time=-0.001 / math.log(1 - 0.005),  # 0.005 per 1 ms cycle
         fixed_damping=False,
@@ -80,6 +83,11 @@ CONTROLLERS: dict[str, Controller] = {
         pose_topic="{node}/reference_pose",
         stiffness_topic="{node}/set_cartesian_stiffness",
         stiffness_type="geometry_msgs/msg/WrenchStamped",
+        other_inputs=(
+            "{node}/set_cartesian_wrench",
+            "{node}/set_config",
+            "{node}/set_damping_factors",
+        ),
         from_base=False,
         filter_time=0.0,
         fixed_damping=False,

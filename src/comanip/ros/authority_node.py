@@ -2,35 +2,43 @@
 
 import functools
 import time
+from collections.abc import Callable
 from typing import Any
 
 from rcl_interfaces.msg import SetParametersResult
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from std_srvs.srv import Trigger
 
+from comanip.control import findings as f
 from comanip.control.authority import Authority
+from comanip.control.findings import Finding, Level
 from comanip.control.messages import (
     Command,
     Fault,
     Heartbeat,
+    Phase,
     Release,
     Request,
     State,
     StrategyChoice,
     Tick,
 )
-from comanip.errors import ComanipError
+from comanip.errors import ComanipError, RefusedError
+from comanip.ros.arming import Arming
 from comanip.ros.controller_link import ControllerLink
+from comanip.ros.diagnostics import DIAGNOSTICS, FindingsPublisher
 from comanip.ros.stage_node import StageNode
 
 HEARTBEAT_PERIOD = 0.05  # s
-SERVICE_SILENCE = 2.0  # s without an answer from a stiffness service, before the arm is disarmed
+DIAGNOSTICS_PERIOD = 1.0  # s
 LAST_WORDS = 5  # times that the final release is sent, since none is acknowledged
 LAST_WORD_GAP = 0.01  # s
+PROBE_SERVICE = "comanip/probe"
 
 
 class AuthorityNode(StageNode):
-    """The only node that commands the controller."""
+    """The only node that commands the controller. In a replay it has no link to one."""
 
     stage_class = Authority
     lazy_inputs = (State, Heartbeat)
@@ -41,32 +49,45 @@ class AuthorityNode(StageNode):
         super().__init__(name)
         self.offer(Heartbeat)
         self._link = ControllerLink(self) if self.options.command_controller else None
+        self._arming = Arming(self)
+        self._diagnostics = FindingsPublisher(self, DIAGNOSTICS)
         # A step of the system's clock must not look like a stall.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
-        simulated = self.get_parameter("use_sim_time").value
-        self._tick_clock = self.get_clock() if simulated else steady
+        self._tick_clock = self.get_clock() if self.get_parameter("use_sim_time").value else steady
         self.create_timer(1 / self.config.task.rate, self._tick, clock=self._tick_clock)
         self.create_timer(HEARTBEAT_PERIOD, self._beat, clock=steady)
+        self.create_timer(DIAGNOSTICS_PERIOD, self._diagnose, clock=steady)
+        # Arming takes a moment, in which `disarm` and `stop` must still be answered.
+        group = ReentrantCallbackGroup()
         for request in Request:
             answer = functools.partial(self._answer, request)
-            self.create_service(Trigger, f"comanip/{request.value}", answer)
+            callback = self._answer_arm if request is Request.ARM else answer
+            self.create_service(Trigger, f"comanip/{request.value}", callback, callback_group=group)
+        self.create_service(Trigger, PROBE_SERVICE, self._answer_probe, callback_group=group)
         self.add_on_set_parameters_callback(self._choose_strategy)
-        self.deliver(None)  # the first phase and strategy, which wait in the stage's outbox
+        self.deliver(None)  # The first phase and strategy wait in the stage's outbox.
+
+    def deliver(self, message: object) -> None:
+        if isinstance(message, Fault):
+            self._arming.cancel(message.cause)
+        super().deliver(message)
 
     def emit(self, message: object) -> None:
         if isinstance(message, Command) and self._link:
-            self._link.send(message, self.stage.state)
-        elif isinstance(message, Release) and message.fault:
-            self.get_logger().error(f"Disarmed. {message.cause}")
+            message = self._arming.turn(message, self.stage.state)
+            self._link.send(message, self.stage.state, self._arming.may_command)
         super().emit(message)
+        if isinstance(message, Release) and message.fault:
+            self.get_logger().error(f"Disarmed. {message.cause}")
 
     def close(self) -> None:
-        released = self._link.release() if self._link else None
+        last_word = self._link.release() if self._link else None
         self.deliver(Request.DISARM)
-        for _ in range(LAST_WORDS if released else 0):
-            assert self._link is not None
+        for _ in range(LAST_WORDS):
+            if self._link and last_word:
+                self.say(last_word)
+                self._link.release()
             time.sleep(LAST_WORD_GAP)
-            self.say(self._link.release())
 
     def _tick(self) -> None:
         if self.running:
@@ -74,19 +95,59 @@ class AuthorityNode(StageNode):
 
     def _beat(self) -> None:
         self.say(Heartbeat(self.role))
-        if self._link and self._link.stiffness.silence > SERVICE_SILENCE:
-            service = self.config.controller.stiffness_topic
-            self.deliver(Fault(f"{service} does not answer: restart the controller."))
+        self._arming.conclude()
+        if self.stage.phase is not Phase.DISARMED and (cause := self._find_problem(f.WHILE_ARMED)):
+            self.deliver(Fault(cause))
+
+    def _find_problem(self, checks: frozenset[str] | None = None) -> str:
+        if self._link is None:
+            return ""
+        return self._arming.find_problem(checks) or self._link.find_problem()
+
+    def _diagnose(self) -> None:
+        last = Finding(f.LAST_RELEASE, Level.OK, "There has been none.")
+        if release := self.stage.last_release:
+            unmended = release.fault and self.stage.phase is Phase.DISARMED
+            last = Finding(f.LAST_RELEASE, Level.ERROR if unmended else Level.OK, release.cause)
+        linked = [self._arming.watchdog, self._arming.following] if self._link else []
+        self._diagnostics.publish([last, *linked])
 
     def _answer(self, request: Request, _: Any, reply: Any) -> Any:
+        if request in (Request.DISARM, Request.STOP):
+            self._arming.cancel(f"The operator asked to {request.value}.")
         try:
-            if request is Request.ARM and self._link and not self._link.connected:
-                raise ComanipError("Cannot arm. No controller listens yet.")
             self.deliver(request)
         except ComanipError as error:
-            reply.success, reply.message = False, str(error)
-        else:
-            reply.success, reply.message = True, f"The arm is {self.stage.phase.value}."
+            return self._fill(reply, str(error))
+        return self._fill(reply, "")
+
+    async def _answer_arm(self, request: Any, reply: Any) -> Any:
+        if self._link is None or self.stage.phase is not Phase.DISARMED:
+            return self._answer(Request.ARM, request, reply)
+        refusal = await self._try_controller(None, self._arm_if_still_sound)
+        return self._fill(reply, refusal and f"Cannot arm. {refusal.removeprefix('Cannot arm. ')}")
+
+    async def _answer_probe(self, _: Any, reply: Any) -> Any:
+        if self._link is None or self.stage.phase is not Phase.DISARMED:
+            return self._fill(reply, "The controller is tried only while the arm is disarmed.")
+        return self._fill(reply, await self._try_controller(f.WHILE_ARMED, self._diagnose))
+
+    async def _try_controller(self, checks: frozenset[str] | None, then: Callable[[], None]) -> str:
+        if problem := self._find_problem(checks) or self.stage.liveness.find_problem(pulling=False):
+            return problem
+        try:
+            return await self._arming.probe(self.stage.state, then)
+        except RefusedError as error:
+            return str(error)
+
+    def _arm_if_still_sound(self) -> None:
+        if problem := self._find_problem(f.WHILE_ARMED):
+            raise RefusedError(problem)
+        self.deliver(Request.ARM)
+
+    def _fill(self, reply: Any, refusal: str) -> Any:
+        reply.success = not refusal
+        reply.message = refusal or f"The arm is {self.stage.phase.value}."
         return reply
 
     def _choose_strategy(self, parameters: list[Any]) -> SetParametersResult:

@@ -2,7 +2,7 @@
 
 import math
 
-from comanip.control.command_adapter import POSE_LEAD, CommandAdapter
+from comanip.control.command_adapter import CommandAdapter
 from comanip.control.messages import Command, State
 from comanip.control.topics import Delivery
 from comanip.ros.interfaces import make_ros, qos, ros_class
@@ -10,7 +10,9 @@ from comanip.ros.node import ComanipNode
 from comanip.ros.stiffness_port import open_stiffness_port
 
 POSE = "geometry_msgs/msg/PoseStamped"
+POSES_FIRST = 0.1  # s
 FILTER_SETTLING = 4  # time constants
+SERVICE_SILENCE = 2.0  # s without an answer from a stiffness service, before that is a fault
 
 
 class ControllerLink:
@@ -22,44 +24,46 @@ class ControllerLink:
         self._poses = node.create_publisher(
             ros_class(POSE), settings.pose_topic, qos(Delivery.EVENT, 1)
         )
-        self.stiffness = open_stiffness_port(node)
-        self._settle_time = 5 * POSE_LEAD + FILTER_SETTLING * settings.description.filter_time
+        self._stiffness = open_stiffness_port(node)
+        self._settle_time = POSES_FIRST + FILTER_SETTLING * settings.description.filter_time
         self._adapter: CommandAdapter | None = None
-        self._listeners = 0
-        self._heard_since = math.inf
+        self._poses_since = math.inf
         self._last: tuple[Command, State] | None = None
 
-    @property
-    def connected(self) -> bool:
-        """Whether both streams flow."""
-        return self._adapter is not None
-
-    def send(self, command: Command, state: State) -> None:
-        self._last = command, state
+    def find_problem(self) -> str:
+        """Why commands do not take effect. Empty if they do."""
         if self._adapter is None:
-            self._send_pose(command)
-            self._connect(command.stamp)
-        else:
-            target = self._adapter.adapt(command, state, self.stiffness.held)
+            return "The controller has only just been found: wait a moment."
+        if self._stiffness.silence > SERVICE_SILENCE:
+            service = self._node.config.controller.stiffness_topic
+            return f"{service} does not answer: restart the controller."
+        return ""
+
+    def send(self, command: Command, state: State, allowed: bool) -> None:
+        """`allowed` says that the controller is there, and reads a pose as we mean it."""
+        self._last = command, state
+        if not allowed:
+            if self._adapter:
+                self._stiffness.send(self._adapter.release(command, state), urgent=True)
+            self._adapter, self._poses_since = None, math.inf
+        elif self._adapter:
+            target = self._adapter.adapt(command, state, self._stiffness.held)
             self._send_pose(target)
-            self.stiffness.send(target)
+            self._stiffness.send(target)
+        else:
+            self._send_pose(command)
+            self._poses_since = min(self._poses_since, command.stamp)
+            if command.stamp - self._poses_since >= self._settle_time:
+                self._adapter = CommandAdapter(self._node.config)
 
     def release(self) -> Command | None:
-        """Send the last word, and return it. None if nothing was ever sent."""
+        """Send the last word, and return it. None if the controller has had no stiffness."""
         if self._last is None or self._adapter is None:
             return None
         target = self._adapter.release(*self._last)
-        self.stiffness.send(target, urgent=True)
+        self._stiffness.send(target, urgent=True)
         self._send_pose(target)
         return target
-
-    def _connect(self, stamp: float) -> None:
-        # The controller is one listener and a recorder may be another, so each new one counts.
-        listeners = self._poses.get_subscription_count()
-        if listeners != self._listeners or stamp < self._heard_since:
-            self._listeners, self._heard_since = listeners, stamp
-        if listeners and stamp - self._heard_since >= self._settle_time:
-            self._adapter = CommandAdapter(self._node.config)
 
     def _send_pose(self, command: Command) -> None:
         encoder = self._node.encoder

@@ -6,8 +6,9 @@ import numpy as np
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 
-from comanip.control.controllers import CRISP_CEILING, load_controller_parameters
+from comanip.control.controllers import CRISP_CEILING
 from comanip.control.messages import Command
+from comanip.ros.controller_checks import ControllerChecks
 from comanip.ros.node import ComanipNode
 from comanip.ros.stiffness_port import open_stiffness_port
 
@@ -17,19 +18,23 @@ RESTORE_STEPS = 10
 class CeilingRelease:
     """CRISP ignores a topic with two publishers, so its stiffness is capped by parameter."""
 
-    def __init__(self, node: ComanipNode) -> None:
-        settings = node.config.controller
-        self._client = node.create_client(SetParameters, f"{settings.node_name}/set_parameters")
-        self._usual = load_controller_parameters(settings)[CRISP_CEILING]
+    def __init__(self, node: ComanipNode, controller: ControllerChecks) -> None:
+        name = node.config.controller.node_name
+        self._client = node.create_client(SetParameters, f"{name}/set_parameters")
+        self._controller = controller
+        self._usual = node.config.limits.max_stiffness
         self._steps_to_go = 0
         self._call: Any = None
 
     def release(self) -> None:
+        self._usual = max(self._usual, self._controller.parameters.get(CRISP_CEILING, 0.0))
         self._steps_to_go = RESTORE_STEPS
         self._set_ceiling(0.0)
 
     def restore(self) -> None:
         """Raise the cap by one step, so that the hold comes back gradually."""
+        if not self._steps_to_go and self._controller.parameters.get(CRISP_CEILING) == 0:
+            self._steps_to_go = RESTORE_STEPS  # An earlier watchdog left it so.
         if self._steps_to_go:
             self._steps_to_go -= 1
             self._set_ceiling(self._usual * (1 - self._steps_to_go / RESTORE_STEPS))
@@ -57,6 +62,8 @@ class StiffnessRelease:
         """`authority` does it, with its next command."""
 
 
-def open_emergency_release(node: ComanipNode) -> CeilingRelease | StiffnessRelease:
+def open_emergency_release(
+    node: ComanipNode, controller: ControllerChecks
+) -> CeilingRelease | StiffnessRelease:
     sole_publisher = node.config.controller.description.sole_publisher
-    return CeilingRelease(node) if sole_publisher else StiffnessRelease(node)
+    return CeilingRelease(node, controller) if sole_publisher else StiffnessRelease(node)

@@ -9,7 +9,7 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.control.messages import Command
 from comanip.control.topics import NUMBERS, Delivery
-from comanip.errors import SetupError
+from comanip.ros.franka import require_franka_type
 from comanip.ros.interfaces import make_ros, qos, ros_class
 from comanip.ros.node import ComanipNode
 
@@ -88,13 +88,3 @@ class StiffnessService:
 def open_stiffness_port(node: ComanipNode) -> StiffnessTopic | StiffnessService:
     by_service = node.config.controller.description.stiffness_by_service
     return StiffnessService(node) if by_service else StiffnessTopic(node)
-
-
-def require_franka_type(ros_type: str) -> Any:
-    try:
-        return ros_class(ros_type)
-    except (ImportError, AttributeError) as error:
-        raise SetupError(
-            f"{ros_type} is not installed. Source the workspace that holds franka_msgs, "
-            "from the same franka_ros2 as the robot's."
-        ) from error
