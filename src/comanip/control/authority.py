@@ -8,6 +8,7 @@ from comanip.config import Config
 from comanip.control.between_trials import Hold, Return
 from comanip.control.conflict import ConflictWatch
 from comanip.control.expected_goals import ExpectedGoals
+from comanip.control.forces import explain_load
 from comanip.control.limiter import Limiter
 from comanip.control.liveness import Liveness
 from comanip.control.load_watch import LoadWatch
@@ -33,6 +34,7 @@ from comanip.control.messages import (
     Tick,
     Transition,
 )
+from comanip.control.sag import SagWatch, Verdict
 from comanip.control.spring import LIMP, Spring
 from comanip.control.strategies.registry import find_strategy
 from comanip.control.trial import Trial, is_sound
@@ -71,6 +73,7 @@ class Authority:
         self._moving = False
         self._hold: Hold | None = None
         self._home: State | None = None
+        self._sag_watch: SagWatch | None = None
 
     def handle(self, message: object) -> list[object]:
         match message:
@@ -109,8 +112,9 @@ class Authority:
 
     def _on_onset(self, onset: Onset) -> None:
         self._moving = True
-        if self.phase is Phase.READY:
-            self._begin_trial(onset)
+        if self.phase is Phase.READY and self.state and not self._sag_watch:
+            self._sag_watch = SagWatch(self._arm, self._config, onset, self.state)
+            self._tell_reach_from_sag(self._sag_watch, self.state)
 
     def _on_rest(self, rest: Rest) -> None:
         self._moving = False
@@ -236,8 +240,22 @@ class Authority:
                 return self._return.pull(state)
             if not self._moving:
                 self._enter(Phase.READY)
+        elif self._sag_watch:
+            return self._tell_reach_from_sag(self._sag_watch, state)
         elif self.phase is not Phase.DISARMED:
             self._stay_limp(state, waited)
+        return LIMP
+
+    def _tell_reach_from_sag(self, watch: SagWatch, state: State) -> Spring:
+        match watch.judge(state):
+            case Verdict.REACH:
+                self._begin_trial(watch.onset)
+            case Verdict.SAG:
+                self._disarm(explain_load(watch.weight), fault=True)
+            case Verdict.OVER:
+                self._sag_watch = None
+            case None:
+                return watch.pull(state)
         return LIMP
 
     def _stay_limp(self, state: State, waited: float) -> None:
@@ -276,7 +294,9 @@ class Authority:
         # The first cause is the one to mend; a fault often brings others after it.
         if self.phase is not Phase.DISARMED:
             self._record_release(cause, fault)
-            self._hold = None
+            # A wall that carries a wrong load hands it to the hold, or the hand would sink further.
+            assert self.state is not None
+            self._hold = Hold(self._config, self._workspace.pull_inside(self.state.position))
             self._enter(Phase.DISARMED)
 
     def _record_release(self, cause: str, fault: bool) -> None:
@@ -286,5 +306,5 @@ class Authority:
     def _enter(self, phase: Phase) -> None:
         if phase is not self.phase:
             assert self.state is not None
-            self.phase, self._phase_began = phase, self.state.stamp
+            self.phase, self._phase_began, self._sag_watch = phase, self.state.stamp, None
             self._outbox.append(phase)

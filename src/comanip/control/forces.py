@@ -27,7 +27,7 @@ def explain_load(upward_force: float) -> str:
     """What to tell the operator about a limp arm that sinks or rises by itself."""
     motion, error = ("rises", "less") if upward_force > 0 else ("sinks", "more")
     return (
-        f"The arm {motion} by itself, as if the payload weighed at least "
-        f"{abs(upward_force) / GRAVITY:.1f} kg {error} than declared. Make the load match "
+        f"The arm {motion} by itself, as if the payload weighed roughly "
+        f"{max(abs(upward_force) / GRAVITY, 0.1):.1f} kg {error} than declared. Make the load match "
         "robot.payload_mass, or correct that and restart; then arm again."
     )

@@ -7,7 +7,6 @@ from comanip.config import Config
 from comanip.control.joint_filter import JointFilter
 from comanip.control.joint_names import locate_joints
 from comanip.control.messages import Fault, JointSample, Onset, Rest, State
-from comanip.control.sag import SagWatch
 from comanip.control.state import compute_state
 from comanip.errors import InputError
 from comanip.inference.onset import OnsetDetector
@@ -98,20 +97,14 @@ class StateEstimator:
         """Forget the motion so far: filtering across a break would invent a velocity."""
         self._filter = JointFilter(self._config.task.filter_bandwidth, q)
         self._detector = OnsetDetector(self._config.onset)
-        self._sag_watch: SagWatch | None = None
         self._moving = True  # until the detector has seen rest
         return [compute_state(self._arm, self._stamp, q, np.zeros_like(q))]
 
     def _find_events(self, state: State) -> list[object]:
         if found := self._detector.update(state.stamp, state.position):
             self._moving = True
-            self._sag_watch = SagWatch(
-                self._arm, self._config.controller.damping, Onset(*found), state
-            )
+            return [Onset(*found)]
         if self._moving and not self._detector.moving:
-            self._moving, self._sag_watch = False, None
+            self._moving = False
             return [Rest(state.stamp, state.position)]
-        if self._sag_watch and (verdict := self._sag_watch.judge(state)):
-            self._sag_watch = None
-            return [verdict]
         return []

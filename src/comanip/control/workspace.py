@@ -30,8 +30,15 @@ class Workspace:
 
     def compute_wall_offset(self, state: State) -> Array:
         """The way back to the free side of the walls, in m. It is zero away from them."""
-        ahead = self.in_base_frame(state.position + LOOK_AHEAD * state.velocity)
-        return self._rotation @ (ahead.clip(self._wall_low, self._wall_high) - ahead)
+        return self._find_way_back(state.position + LOOK_AHEAD * state.velocity)
+
+    def pull_inside(self, position: Array) -> Array:
+        """The nearest place on the free side of the walls."""
+        return position + self._find_way_back(position)
+
+    def _find_way_back(self, position: Array) -> Array:
+        local = self.in_base_frame(position)
+        return self._rotation @ (local.clip(self._wall_low, self._wall_high) - local)
 
     def clip_offset(self, hand: Array, offset: Array) -> Array:
         """Shorten an offset so that it ends in the box, or no farther outside than the hand."""
