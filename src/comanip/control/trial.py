@@ -1,11 +1,14 @@
 """What `authority` knows of the trial under way."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from comanip.arrays import Array
 from comanip.control.messages import Goal, Path, Transition
+
+SET_OFF = 0.003  # m
 
 
 @dataclass(slots=True)
@@ -18,6 +21,10 @@ class Trial:
     path: Path | None = None
     transition: Transition | None = None
 
+    def has_set_off(self, position: Array) -> bool:
+        """Whether the hand has left the origin. It has not when a hand-over is requested."""
+        return math.dist(position, self.origin) > SET_OFF
+
     def is_past_transition(self, position: Array) -> bool:
         if self.path is None or self.transition is None:
             return False
@@ -27,7 +34,11 @@ class Trial:
 
 def sample_path(path: Path, values: Array, stamp: float) -> Array:
     """The path's position, velocity or acceleration `values` at a stamp, held beyond its ends."""
-    return np.array([np.interp(stamp - path.stamp, path.t, axis) for axis in values.T])
+    t = path.t
+    elapsed = min(max(stamp - path.stamp, t[0]), t[-1])
+    after = max(int(t.searchsorted(elapsed)), 1)
+    share = (elapsed - t[after - 1]) / (t[after] - t[after - 1])
+    return values[after - 1] + share * (values[after] - values[after - 1])
 
 
 def is_sound(path: Path) -> bool:

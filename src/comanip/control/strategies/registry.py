@@ -7,7 +7,10 @@ from comanip.errors import ConfigError
 
 BUILT_IN = {
     "one_shot": "comanip.control.strategies.one_shot:OneShot",
+    "adaptive": "comanip.control.strategies.adaptive:Adaptive",
     "transparent": "comanip.control.strategies.base:Strategy",
+    "constant_velocity": "comanip.control.strategies.constant_velocity:ConstantVelocity",
+    "minimum_jerk": "comanip.control.strategies.minimum_jerk:MinimumJerk",
 }
 
 

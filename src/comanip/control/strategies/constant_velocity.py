@@ -1,0 +1,24 @@
+"""A baseline that expects the hand to go on as it goes now."""
+
+import math
+from typing import ClassVar
+
+from comanip.control.messages import State
+from comanip.control.spring import Spring
+from comanip.control.strategies.base import Strategy
+from comanip.control.trial import Trial
+
+
+class ConstantVelocity(Strategy):
+    """The rest position leads the hand along its velocity. It needs no goal."""
+
+    lead_time: ClassVar[float] = 0.28  # s, at the onset
+    fading_time: ClassVar[float] = 0.26  # s in which the lead shrinks by a factor of e
+    last_lead_time: ClassVar[float] = -0.04  # s, towards which it shrinks
+
+    def assist(self, trial: Trial, state: State) -> Spring | None:
+        if not trial.has_set_off(state.position):
+            return None
+        fresh = math.exp((trial.stamp - state.stamp) / self.fading_time)
+        lead = fresh * self.lead_time + (1 - fresh) * self.last_lead_time
+        return Spring(state.position + lead * state.velocity, self.stiffness)
