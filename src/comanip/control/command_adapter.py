@@ -61,6 +61,20 @@ class CommandAdapter:
         self._may_stiffen_from = command.stamp + POSE_LEAD
         return self._send(command, state.position, self._blind)
 
+    def compute_pull(self, state: State) -> Array:
+        """The force, in N, that the controller now puts on the hand, beyond the usual damping.
+
+        It falls short of what was commanded while a filter catches up, or damping eats into it.
+        """
+        if self._last is None:
+            return np.zeros(3)
+        stiffness, damping = self._stiffness, self._controller_damping
+        if not self._controller.filter_time:
+            stiffness = self._last.stiffness[:3]
+            damping = 2 * np.sqrt(stiffness)
+        excess = 0.0 if self._controller.fixed_damping else damping - self._damping
+        return stiffness * (self._rest - state.position) - excess * state.velocity
+
     def _send(self, command: Command, rest: Array, stiffness: Array) -> Command:
         all_axes = np.concatenate((stiffness, command.stiffness[3:]))
         self._last = Command(command.stamp, rest, command.orientation, all_axes)

@@ -7,7 +7,8 @@ from comanip.config import Config
 from comanip.errors import SetupError
 
 BROADCASTERS = ("joint_state_broadcaster", "franka_robot_state_broadcaster")
-# FrankaRobotState.robot_mode: what the robot is, and the way out. None: all is well. Empty: recover.
+# By robot_mode: what the robot is, and the way out. That is None if all is well, and empty where
+# it takes the whole recovery.
 ROBOT_MODES: dict[int, tuple[str, str | None]] = {
     1: ("idle", "Activate the controller: see `ros2 control list_controllers`."),
     2: ("under control", None),
