@@ -6,20 +6,11 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from comanip.arrays import Array
-from comanip.errors import InputError, PlanningError
-from comanip.inference.motor_timing import (
-    Condition,
-    Timing,
-    measure_timing,
-    measure_timings,
-    plan_reach,
-    pool_conditions,
-)
+from comanip.errors import InputError
+from comanip.inference.motor_timing import Condition, measure_timings, pool_conditions
+from comanip.inference.mover import Mover, load_point_mass
 from comanip.inference.reach import Reach
-from comanip.model.arm import Arm, load_arm
-from comanip.model.settings import RobotSettings
-from comanip.planning.planner import Planner
-from comanip.planning.settings import MotorModel, PlannerSettings
+from comanip.planning.settings import MotorModel
 
 # Each fitted parameter: the power of time in its unit, and the range that the fit keeps to.
 FITTED = {
@@ -42,7 +33,6 @@ OPERATOR_SPREAD = 0.4  # around a profile's
 _PROBE = 0.1  # in the logarithms: far above the solver's tolerance
 _MAX_STEPS = 12
 _MAX_SCORED = 200
-_NO_SPEED_LIMIT = PlannerSettings(max_speed=100)  # The robot's limit is not a trait of people.
 
 
 def fit_motor(
@@ -83,11 +73,10 @@ def score_motor(
     difference in the distance still to go, until the person is in the target.
     """
     timings = measure_timings(reaches, default_width)
-    arm = _load_point_mass()
-    planner = Planner(arm, motor, _NO_SPEED_LIMIT)
+    mover = Mover(load_point_mass(), motor)
     errors = []
     for person in timings[:: -(-len(timings) // _MAX_SCORED)]:
-        model = _time_plan(planner, arm, person.distance, person.width)
+        model = mover.time(person.distance, person.width)
         if model is None:
             errors.append((np.inf,) * 3)
             continue
@@ -110,7 +99,6 @@ class _Misfit:
 
     def __init__(self, base: MotorModel, spread: float, conditions: list[Condition]) -> None:
         self._base, self._spread, self._conditions = base, spread, conditions
-        self._arm = _load_point_mass()
         self._origin = np.clip([getattr(base, name) for name in FITTED], _LOWEST, _HIGHEST)
 
     def motor(self, x: Array) -> MotorModel:
@@ -148,20 +136,9 @@ class _Misfit:
 
     def _log_ratios(self, x: Array) -> Array:
         """The model's landmarks over people's. NaN, where no plan is found, shortens the step."""
-        planner = Planner(self._arm, self.motor(x), _NO_SPEED_LIMIT)
+        mover = Mover(load_point_mass(), self.motor(x))
         ratios = np.full((len(self._conditions), 3), np.nan)
         for row, condition in zip(ratios, self._conditions, strict=True):
-            if model := _time_plan(planner, self._arm, condition.distance, condition.width):
+            if model := mover.time(condition.distance, condition.width):
                 row[:] = np.log(model.landmarks / condition.landmarks)
         return ratios
-
-
-def _load_point_mass() -> Arm:
-    return load_arm(RobotSettings(name="point", payload_mass=0))
-
-
-def _time_plan(planner: Planner, arm: Arm, distance: float, width: float) -> Timing | None:
-    try:
-        return measure_timing(plan_reach(planner, arm, (distance, 0, 0), width), width)
-    except PlanningError:
-        return None

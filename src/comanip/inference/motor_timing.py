@@ -4,16 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.cluster import hierarchy
-from scipy.interpolate import CubicHermiteSpline
 from scipy.ndimage import gaussian_filter1d, median_filter
 
 from comanip.arrays import Array
 from comanip.errors import InputError
 from comanip.inference.reach import Reach
-from comanip.model.arm import Arm
-from comanip.planning.planner import Planner
 
 SHORTEST, LONGEST = 0.02, 1.5  # m
 NARROWEST = 0.001  # m
@@ -21,7 +17,6 @@ MAX_DURATION = 20.0  # s
 ABANDONED = 0.25  # A reach that stays this share of its distance from the goal was given up.
 MAX_CONDITIONS = 12
 
-_PLAN_INTERVAL = 0.001  # s
 _SPEED_INTERVAL = 0.01  # s
 _SAME_CONDITION = 0.35  # in the logarithms of distance and width
 
@@ -124,15 +119,6 @@ def pool_conditions(timings: Sequence[Timing]) -> list[Condition]:
     levels = _number_levels([condition.distance for condition in conditions])
     order = np.lexsort(([condition.width for condition in conditions], levels))
     return [conditions[index] for index in order]
-
-
-def plan_reach(planner: Planner, arm: Arm, offset: ArrayLike, width: float) -> Reach:
-    """A plan from rest at the ready pose, sampled so finely that its steps do not show."""
-    goal = arm.hand_pose(arm.ready)[0] + np.asarray(offset)
-    plan = planner.plan(arm.ready, np.zeros_like(arm.ready), goal, width)
-    t = np.arange(0.0, plan.t[-1], _PLAN_INTERVAL)
-    position = CubicHermiteSpline(plan.t, plan.position, plan.velocity)(t)
-    return Reach("model", "", t, position, goal, width)
 
 
 def _number_levels(distances: list[float]) -> Array:
