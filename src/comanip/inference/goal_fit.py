@@ -14,6 +14,7 @@ from comanip.inference.path_summary import PathSummary, summarise_path
 from comanip.inference.posterior import BEARING_TAILS, GoalEstimator, find_bearing
 from comanip.inference.profile import Profile
 from comanip.inference.reach import Reach
+from comanip.inference.scoring import REGION_LIMIT, squared_distance
 from comanip.inference.settings import InferenceSettings
 from comanip.inference.style_fit import ITERATIONS, fit_style
 from comanip.inference.styles import tabulate_fitted, tabulate_general
@@ -28,7 +29,7 @@ DISTANCE_QUANTILES = 16
 DISTANCE_SPREADS = {"one person": 0.1, "several": 0.18}
 # The squared Mahalanobis distance that holds 90 % is 6.25 in space and 4.61 in a plane. A planar
 # recording may be judged by either, so its calibration lies between them.
-SPATIAL_LIMIT, PLANAR_LIMIT = 6.25, 5.4
+PLANAR_LIMIT = 5.4
 PRIOR_REACHES = 10  # the weight of the profile that is adapted
 
 
@@ -51,11 +52,11 @@ def fit_goal_model(
     from_scratch: bool = False,
     on_step: Callable[[], object] = lambda: None,
 ) -> GoalModel:
-    """Adapt the profile's goal model, or start from its motor model's reach alone.
+    """Adapt the profile's goal model, or, `from_scratch`, let it go wherever the reaches lead.
 
     Every reach needs an onset. `on_step` is called `STEPS` times.
     """
-    model = GoalModel(model_reach=profile.goal.model_reach) if from_scratch else profile.goal
+    model = profile.goal
     kept = 0.0 if from_scratch else PRIOR_REACHES / (PRIOR_REACHES + len(reaches))
     random = np.random.default_rng(0)
     reaches = [reaches[index] for index in random.permutation(len(reaches))[:MAX_EXAMPLES]]
@@ -147,11 +148,10 @@ def _calibrate(profile: Profile, examples: list[_Example], kept: float) -> tuple
     for index, example in enumerate(examples):
         reach, path = example.reach, example.path
         estimate = estimator.estimate(*reach.observe(example.elapsed), reach.onset_time)
-        miss = reach.end - estimate.position
-        squares[index] = miss @ np.linalg.solve(estimate.covariance, miss)
+        squares[index] = squared_distance(reach.end - estimate.position, estimate.covariance)
         left = np.linalg.norm(estimate.position - path.position)
         progress[index] = path.travelled / (path.travelled + left)
-    limit = PLANAR_LIMIT if _are_planar(examples) else SPATIAL_LIMIT
+    limit = PLANAR_LIMIT if _are_planar(examples) else REGION_LIMIT
     scales = []
     for stage, scale in zip(PROGRESS, profile.goal.calibration, strict=True):
         nearest = np.argsort(np.abs(progress - stage))[: max(len(examples) // 6, 50)]

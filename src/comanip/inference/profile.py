@@ -56,16 +56,22 @@ def parse_profile(document: object, origin: str) -> Profile:
         raise InputError(f"{origin}: {problems}. Mend it, or fit the profile again.") from error
 
 
+def check_unused(path: Path) -> None:
+    """Refuse a path that is taken."""
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path} exists, and nothing is overwritten. Name a new file with --out.")
+
+
 def save_profile(profile: Profile, path: Path | str) -> None:
-    """Write the profile whole or not at all."""
+    """Write the profile to a new file."""
     path = Path(path)
+    check_unused(path)
     document = _round(profile.model_dump(mode="json"))
     text = yaml.safe_dump(
         document, sort_keys=False, default_flow_style=None, width=100, allow_unicode=True
     )
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(text)
 
 
 @cache

@@ -11,6 +11,7 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.errors import InputError
 from comanip.inference.reach import Reach
+from comanip.inference.units import LENGTH_UNITS, TIME_UNITS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +31,7 @@ LENGTH_ADVICE = "Put the unit in the header, as in x_mm or x [cm], or give --len
 
 def read_reaches(path: Path | str, length_unit: str = "m", time_unit: str = "s") -> list[Reach]:
     """The reaches in a file, in its order. The units apply to columns that state none."""
-    from comanip.inference.table_files import LENGTH_UNITS, TIME_UNITS, Column, read_table
+    from comanip.inference.table_files import Column, read_table
 
     columns = {
         "subject": Column("(subject|subj|participant)(id|no|nr|number)?"),
@@ -87,7 +88,7 @@ def read_goals(
     path: Path | str, default_width: float = 0.02, length_unit: str = "m"
 ) -> tuple[Array, Array]:
     """The positions (n, 3) and full widths (n,) in a goal file, in metres."""
-    from comanip.inference.table_files import LENGTH_UNITS, Column, read_table
+    from comanip.inference.table_files import Column, read_table
 
     columns = {
         axis: Column(f"(goal|target|pos|position)?{axis}", LENGTH_UNITS, length_unit, axis != "z")

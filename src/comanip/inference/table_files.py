@@ -15,23 +15,12 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from comanip.errors import InputError
+from comanip.inference.units import split_unit
 
 MAX_BYTES = 500_000_000
 HEADER_SEARCH_LINES = 100
 SEPARATORS = (",", ";", "\t", "|", " ")
 MISSING = ["", "nan", "NaN", "NAN", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-"]
-
-LENGTH_UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
-TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
-UNIT_SPELLINGS = {
-    "met(er|re)s?": "m",
-    "centimet(er|re)s?": "cm",
-    "millimet(er|re)s?": "mm",
-    "sec(ond)?s?": "s",
-    "msecs?|millis(econds?)?": "ms",
-    "[µμ]s|microseconds?": "us",
-    "nanoseconds?": "ns",
-}
 
 
 @dataclass(frozen=True)
@@ -119,24 +108,11 @@ def _match_headings(
     """For each column that is present: where, and with which unit."""
     found: dict[str, list[tuple[int, str]]] = {}
     for index, heading in enumerate(headings):
-        stem, unit = _split_unit(heading)
+        stem, unit = split_unit(heading)
         for name, column in columns.items():
             if re.fullmatch(column.names, stem):
                 found.setdefault(name, []).append((index, unit))
     return found
-
-
-def _split_unit(heading: str) -> tuple[str, str]:
-    """`Goal X [mm]` and `goal_x_mm` both give ("goalx", "mm")."""
-    words = re.findall(r"[^\W_]+", heading.lower())
-    if len(words) < 2:
-        return "".join(words), ""
-    unit = next(
-        (u for form, u in UNIT_SPELLINGS.items() if re.fullmatch(form, words[-1])), words[-1]
-    )
-    if unit in LENGTH_UNITS or unit in TIME_UNITS or heading.rstrip().endswith((")", "]")):
-        return "".join(words[:-1]), unit
-    return "".join(words), ""
 
 
 def _parse(

@@ -12,7 +12,7 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 from comanip.arrays import Array
 from comanip.errors import InputError
 from comanip.inference.reach import Reach
-from comanip.inference.table_files import LENGTH_UNITS, Column, read_table
+from comanip.inference.table_files import Column, read_table
 from comanip.inference.transition import (
     ARM_LENGTH,
     EARLIEST,
@@ -21,6 +21,7 @@ from comanip.inference.transition import (
     TransitionPoint,
     to_inputs,
 )
+from comanip.inference.units import LENGTH_UNITS
 
 STD_FLOOR = 0.03  # An interval of no width at the edge of the search is not certainty.
 INTERVAL_IN_STDS = 3.92
