@@ -7,6 +7,7 @@ alike; an encoder builds with the `Maker` that it is given.
 import dataclasses
 import json
 import math
+import struct
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Protocol
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 NO_TURN = (0.0, 0.0, 0.0, 1.0)
 ZERO = (0.0, 0.0, 0.0)
+_STAMP = struct.Struct("<4xiI")  # after CDR's four leading bytes, or ROS 1's sequence number
 Numbers = Array | Sequence[float]
 
 
@@ -39,6 +41,12 @@ def make_plain(ros_type: str, /, **fields: Any) -> Any:
 def read_stamp(time: Any) -> float:
     """A ROS Time or Duration, in seconds."""
     return time.sec + time.nanosec / 1e9
+
+
+def peek_stamp(raw: bytes) -> float:
+    """The stamp of a serialised message that begins with a header. 0 if it is cut short."""
+    seconds, nanoseconds = _STAMP.unpack_from(raw) if len(raw) >= _STAMP.size else (0, 0)
+    return seconds + nanoseconds / 1e9
 
 
 def read_vector(vector: Any) -> Array:

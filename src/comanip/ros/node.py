@@ -8,16 +8,18 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 
 from comanip.config import Config, declarations, flatten, load_config
-from comanip.control.encoding import Encoder
-from comanip.control.messages import JointSample, State
+from comanip.control.encoding import Encoder, peek_stamp
+from comanip.control.messages import JointSample, Path, State
 from comanip.control.topics import STRING, TOPICS, Delivery, Topic
 from comanip.errors import InputError, SetupError
 from comanip.ros.interfaces import QUEUE_DEPTH, make_ros, qos, ros_class
 from comanip.ros.loop import Loop
 from comanip.ros.options import NodeOptions, read_options
 from comanip.ros.parameters import declare, given_values
+from comanip.ros.path_bytes import deserialise_path, serialise_path
 
 if TYPE_CHECKING:
     from comanip.model.arm import Arm
@@ -93,7 +95,8 @@ class ComanipNode(Node):
     def say(self, message: object) -> None:
         """Publish a message of an offered type."""
         topic, publisher = self._offered[type(message)]
-        publisher.publish(topic.encode(self.encoder, message))
+        encode = serialise_path if isinstance(message, Path) else topic.encode
+        publisher.publish(encode(self.encoder, message))
 
     def listen(
         self,
@@ -103,11 +106,13 @@ class ComanipNode(Node):
         lazy: bool = False,
         newest_only: bool = False,
         depth: int = QUEUE_DEPTH,
+        skips: Callable[[float], bool] | None = None,
     ) -> Any:
         """Hand each message of a type to `callback`; one that cannot be used is logged instead.
 
         A `lazy` topic does not wake the node: it is read, in order, before the next timer or
-        other message. With `newest_only`, a message that has been superseded is skipped.
+        other message. With `newest_only`, a message that has been superseded is skipped. So is,
+        before it is decoded, one whose stamp `skips` holds for.
         """
         topic = self.topic(kind)
         arm = self.arm if kind is State else None
@@ -120,8 +125,19 @@ class ComanipNode(Node):
             else:
                 callback(message)
 
+        def receive_raw(raw: bytes) -> None:
+            if kind is Path and (path := deserialise_path(raw)):
+                callback(path)
+            elif not (skips and skips(peek_stamp(raw))):
+                receive(deserialize_message(raw, ros_class(topic.ros_type)))
+
+        raw = kind is Path or skips is not None
         subscription = self.create_subscription(
-            ros_class(topic.ros_type), topic.name, receive, qos(topic.delivery, depth)
+            ros_class(topic.ros_type),
+            topic.name,
+            receive_raw if raw else receive,
+            qos(topic.delivery, depth),
+            raw=raw,
         )
         if lazy:
             self.loop.lazy.add(subscription)

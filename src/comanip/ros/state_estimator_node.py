@@ -1,7 +1,7 @@
 """The `state_estimator` node."""
 
 from comanip.analysis.run_record import RunRecord
-from comanip.control.messages import State
+from comanip.control.messages import JointSample, State
 from comanip.control.state_estimator import StateEstimator
 from comanip.control.topics import HAND, RUN_TOPIC, STRING, Delivery
 from comanip.ros.interfaces import qos, ros_class
@@ -12,9 +12,11 @@ class StateEstimatorNode(StageNode):
     """Also publishes the hand for ROS tools, and the run's settings for any recorder."""
 
     stage_class = StateEstimator
+    local_inputs = (JointSample,)
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
+        self.listen(JointSample, self.deliver, skips=self.stage.skips)
         self._hand = self.create_topic_publisher(HAND)
         record = RunRecord.of(self.config, self.profile, self.description)
         run = self.create_publisher(ros_class(STRING), RUN_TOPIC, qos(Delivery.LATCHED, 1))
