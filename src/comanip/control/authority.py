@@ -6,6 +6,7 @@ import numpy as np
 
 from comanip.config import Config
 from comanip.control.between_trials import Hold, Return
+from comanip.control.command_adapter import CommandAdapter
 from comanip.control.conflict import ConflictWatch
 from comanip.control.expected_goals import ExpectedGoals
 from comanip.control.forces import explain_load
@@ -68,6 +69,9 @@ class Authority:
         self._strategy_class = find_strategy(self.strategy_name)
         self._workspace = Workspace(arm, config.limits)
         self._expected = ExpectedGoals(config, profile)
+        # Some controllers deliver less than the spring that is commanded.
+        exact = config.controller.description.fixed_damping
+        self._controller_model = None if exact else CommandAdapter(config)
         self._outbox: list[object] = [self.phase, StrategyChoice(self.strategy_name)]
         self._phase_began = -math.inf
         self._moving = False
@@ -218,7 +222,7 @@ class Authority:
         stamp = self.liveness.robot_time
         if not self.liveness.state_is_fresh:
             self._hold = None  # the hand may be anywhere by the time that state is back
-            self._outbox.append(self._limiter.release(max(stamp, self.state.stamp), self.state))
+            self._send(self._limiter.release(max(stamp, self.state.stamp), self.state), self.state)
             return
         spring = self._advance(self.state)
         if self.phase is Phase.DISARMED:
@@ -226,12 +230,22 @@ class Authority:
             spring = self._hold.pull(self.state)
         dt = min(self.liveness.tick_gap, 2 / self._config.task.rate)
         walls = self.phase is not Phase.DISARMED
-        self._outbox.append(self._limiter.command(stamp, dt, self.state, spring, walls))
+        self._send(self._limiter.command(stamp, dt, self.state, spring, walls), self.state)
+
+    def _send(self, command: Command, state: State) -> None:
+        self._outbox.append(command)
+        if self._controller_model:
+            self._controller_model.adapt(command, state)
+
+    def _should_yield(self, state: State) -> bool:
+        model = self._controller_model
+        pull = model.compute_pull(state) if model else self._limiter.force
+        return self._conflict.should_yield(state, pull)
 
     def _advance(self, state: State) -> Spring:
         """Move on to the next phase if it is time, and return the spring that is wanted."""
         waited = state.stamp - self._phase_began
-        if self.phase in PULLING_PHASES and self._conflict.should_yield(state, self._limiter.force):
+        if self.phase in PULLING_PHASES and self._should_yield(state):
             self._release("The person pulled against the arm, and it yielded.")
         elif self.phase in PLANNING_PHASES:
             return self._assist(state, waited)

@@ -26,8 +26,9 @@ def compute_mean_force(inertia: Array, damping: float, before: State, after: Sta
 def explain_load(upward_force: float) -> str:
     """What to tell the operator about a limp arm that sinks or rises by itself."""
     motion, error = ("rises", "less") if upward_force > 0 else ("sinks", "more")
+    mass = max(abs(upward_force) / GRAVITY, 0.1)
     return (
-        f"The arm {motion} by itself, as if the payload weighed roughly "
-        f"{max(abs(upward_force) / GRAVITY, 0.1):.1f} kg {error} than declared. Make the load match "
-        "robot.payload_mass, or correct that and restart; then arm again."
+        f"The arm {motion} by itself, as if the payload weighed roughly {mass:.1f} kg {error} than "
+        "declared. Make the load match robot.payload_mass, or correct that and restart; then arm "
+        "again."
     )

@@ -65,8 +65,8 @@ class Liveness:
         if not self.state_is_fresh:
             return (
                 f"The state is stale: {1e3 * self.state_age:.0f} ms old, over "
-                "limits.max_state_age. Check state_estimator, the connection, and the robot for "
-                "a reflex."
+                "limits.max_state_age. Check state_estimator and the connection. After a reflex, "
+                "`comanip doctor` says how to recover."
             )
         for node in WATCHED_NODES:
             if self.measure_silence(node) > longest:

@@ -1,0 +1,75 @@
+"""A lockstep run that keeps the simulator's own truth beside the messages."""
+
+import numpy as np
+
+from comanip.config import load_config
+from comanip.control.messages import Phase, Release, Request
+from comanip.sim.disturbances import Disturbance
+from comanip.sim.lockstep import Lockstep
+from comanip.sim.scripts import write_scripts
+
+
+class ClosedLoop(Lockstep):
+    """One trial by default. `truth(name)` has a row per millisecond."""
+
+    def __init__(self, values=None, *disturbances):
+        self.config = load_config(overrides={"sim.trials": 1, **(values or {})})
+        super().__init__(self.config, self.config.load_profile(), write_scripts(self.config))
+        self.heard, self._rows = [], []
+        for disturbance in disturbances:
+            self.disturb(**disturbance)
+
+    def step(self):
+        messages = super().step()
+        self.heard += messages
+        hand, law = self.rig.hand, self.rig.law
+        stiffness = law.stiffness[:3]
+        self._rows.append(
+            {
+                "time": self.rig.time,
+                "phase": self.phase.value,
+                "position": hand.position,
+                "speed": np.linalg.norm(hand.velocity),
+                "stiffness": stiffness,
+                "spring": stiffness * (law.rest_position - hand.position),
+            }
+        )
+        return messages
+
+    def truth(self, name):
+        return np.array([row[name] for row in self._rows])
+
+    def of(self, kind):
+        return [message for message in self.heard if isinstance(message, kind)]
+
+    @property
+    def cause(self):
+        return self.of(Release)[-1].cause
+
+    def disturb(self, **disturbance):
+        self.rig.disturb(Disturbance(**disturbance))
+
+    def run_to(self, phase, then=0.0):
+        self.run_until(lambda: self.phase is phase)
+        self.run_for(then)
+        return self
+
+    def arm(self):
+        self.run_for(0.3)
+        self.heard += self.send(Request.ARM)
+        return self.run_to(Phase.READY, 0.1)
+
+    def silence(self, kind, node=None):
+        """From now on `authority` hears nothing of this kind, or of this node's."""
+        authority = self.pipeline.authority
+        handle = authority.handle
+
+        def deaf(message):
+            lost = isinstance(message, kind) and (node is None or message.node == node)
+            return [] if lost else handle(message)
+
+        authority.handle = deaf
+
+    def is_in_working_space(self):
+        limits, position = self.config.limits, self.truth("position")
+        return bool(((limits.workspace_min <= position) & (position <= limits.workspace_max)).all())
