@@ -12,9 +12,9 @@ from comanip.config import Config
 from comanip.control.encoding import read_quaternion, read_vector
 from comanip.control.topics import NUMBERS, Delivery
 from comanip.ros.controller_link import POSE
+from comanip.ros.franka import require_franka_type
 from comanip.ros.interfaces import qos, ros_class
 from comanip.ros.loop import Loop
-from comanip.ros.stiffness_port import require_franka_type
 from comanip.sim.rig import Rig
 
 RECOUNT_PERIOD = 0.05  # s between looks for a second publisher

@@ -99,6 +99,7 @@ class Experimenter:
     def _play(self, script: Script) -> Steps:
         rig, origin = self._rig, self._rig.hand.position
         by_service = self._task == "handover" and self._settings.handover_start == "service"
+        by_service &= len(script.known_goals) < 2  # among several, only a push can say which
         is_led = by_service and self._settings.behaviour == "reach"
         self._announce(script, origin)
         rig.person.hold(origin)

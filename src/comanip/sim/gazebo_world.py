@@ -22,7 +22,7 @@ WORLD = """<sdf version="1.9"><world name="comanip">
   {broadcaster}
   <scene><grid>false</grid></scene>
   <light type="directional" name="sun">
-    <direction>-0.4 0.4 -1</direction><cast_shadows>true</cast_shadows>
+    <direction>-0.4 0.4 -1</direction><cast_shadows>true</cast_shadows><visualize>false</visualize>
   </light>
   <model name="floor"><static>true</static><link name="floor"><visual name="floor">
     <geometry><plane><normal>0 0 1</normal><size>20 20</size></plane></geometry>
@@ -30,13 +30,16 @@ WORLD = """<sdf version="1.9"><world name="comanip">
   </visual></link></model>
   <model name="goal"><static>true</static><link name="goal"><visual name="goal">
     <geometry><sphere><radius>{radius}</radius></sphere></geometry>
+    <transparency>{transparency}</transparency>
     <material><ambient>{goal}</ambient><diffuse>{goal}</diffuse></material>
   </visual></link></model>
   <include><uri>{arm}</uri><name>arm</name></include>
 </world></sdf>
 """
 # It has no pause button: time is the simulator node's to give.
-WINDOW = """<window><width>960</width><height>720</height><dialog_on_exit>false</dialog_on_exit></window>
+WINDOW = """<window>
+  <width>960</width><height>720</height><dialog_on_exit>false</dialog_on_exit>
+</window>
 <plugin filename="MinimalScene" name="3D View">
   <gz-gui>
     <property type="bool" key="showTitleBar">false</property>
@@ -68,7 +71,8 @@ def write_world(
             step=STEP,
             broadcaster=BROADCASTER if view else "",
             floor=spell(FLOOR_COLOUR),
-            goal=spell(GOAL_COLOUR),
+            goal=spell((*GOAL_COLOUR[:3], 1)),
+            transparency=1 - GOAL_COLOUR[3],
             radius=GOAL_RADIUS,
             arm=escape(str(urdf)),
         ),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from comanip.arrays import Array
 from comanip.inference.reach import Reach
@@ -10,6 +11,8 @@ from comanip.inference.reach import Reach
 STEP = 0.001  # s: of the physics, the controller and every intent
 LEAD_IN = 0.2  # s of a recording that are kept from before its onset
 SMOOTHING = 0.01  # s (σ); a person's arm does not repeat the tracker's noise
+FROZEN_SPEED = 0.002  # m/s
+JUMP_SMOOTHING = 0.06  # s (σ)
 STOPPING_TIME = 0.15  # s after a recording's last sample
 
 
@@ -77,15 +80,38 @@ def retrace(reach: Reach) -> tuple[Intent, float]:
     """A recording from the origin, brought to rest, and the time of its last sample in it."""
     began = max(reach.t[0], reach.onset_time - LEAD_IN)
     t = np.arange(began, reach.t[-1] + STEP / 2, STEP)
-    path = np.column_stack([np.interp(t, reach.t, axis) for axis in reach.position.T])
+    path = _mend(t, reach)
     span = min(round(2 * SMOOTHING / STEP), len(path) - 1)
     velocity = (path[-1] - path[-1 - span]) / (max(span, 1) * STEP)
     path = np.vstack([path, path[-1] + _minimum_jerk(np.zeros(3), STOPPING_TIME, velocity)[1:]])
-    half = round(3 * SMOOTHING / STEP)
-    weights = np.exp(-0.5 * (np.arange(-half, half + 1) * STEP / SMOOTHING) ** 2)
-    padded = np.pad(path - path[0], ((2 * half, 2 * half), (0, 0)), mode="edge")
-    smooth = [np.convolve(axis, weights / weights.sum(), mode="valid") for axis in padded.T]
-    return Intent(np.column_stack(smooth)), (half + len(t) - 1) * STEP
+    margin = round(3 * SMOOTHING / STEP)
+    padded = np.pad(path - path[0], ((margin, margin), (0, 0)), mode="edge")
+    return Intent(_smooth(padded, SMOOTHING)), (margin + len(t) - 1) * STEP
+
+
+def _mend(t: Array, reach: Reach) -> Array:
+    """The recording at these times, less its tracker's faults."""
+    # A tracker that has lost its marker repeats the last position, and then jumps.
+    steps = np.linalg.norm(np.diff(reach.position, axis=0), axis=1)
+    fresh = np.r_[True, steps > FROZEN_SPEED * np.diff(reach.t)]
+    times, path = reach.t[fresh], reach.position[fresh]
+    # Any other jump is spread over a longer time.
+    intervals = np.diff(times)[:, None]
+    velocity = np.diff(path, axis=0) / intervals
+    windows = sliding_window_view(np.pad(velocity, ((2, 2), (0, 0)), "reflect"), 5, axis=0)
+    excess = (velocity - np.median(windows, axis=2)) * np.minimum(intervals, np.median(intervals))
+    jumps = _resample(t, times, np.vstack([np.zeros(3), excess.cumsum(axis=0)]))
+    return _resample(t, times, path) - jumps + _smooth(jumps, JUMP_SMOOTHING)
+
+
+def _resample(t: Array, times: Array, path: Array) -> Array:
+    return np.column_stack([np.interp(t, times, axis) for axis in path.T])
+
+
+def _smooth(path: Array, spread: float) -> Array:
+    from scipy.ndimage import gaussian_filter1d
+
+    return gaussian_filter1d(path, spread / STEP, axis=0, mode="nearest", truncate=3)
 
 
 def _add(first: Array, second: Array, delay: int) -> Array:

@@ -1,5 +1,6 @@
 """The arm in MuJoCo."""
 
+import threading
 from xml.etree import ElementTree
 
 import mujoco
@@ -20,6 +21,8 @@ from comanip.sim.scene import (
 )
 
 FRAME_STEPS = 20  # between two frames of the window
+CLOSING_TIME = 5.0  # s
+SKY = (0.85, 0.88, 0.92)
 
 
 class MujocoPhysics:
@@ -67,19 +70,24 @@ class MujocoPhysics:
     def close(self) -> None:
         if self._window:
             self._window.close()
+            # At exit the viewer shuts GLFW down, which hangs if its thread is still drawing.
+            for thread in self._window_threads:
+                thread.join(CLOSING_TIME)
 
     def _open_window(self) -> "mujoco.viewer.Handle":
         import mujoco.viewer
 
+        others = set(threading.enumerate())
         window = mujoco.viewer.launch_passive(
             self._model, self._data, show_left_ui=False, show_right_ui=False
         )
+        self._window_threads = set(threading.enumerate()) - others
         self._aim(window.cam)
         return window
 
     def _aim(self, camera: "mujoco.MjvCamera") -> None:
-        camera.lookat[:] = self._base + np.array([0.25, 0.0, 0.38])
-        camera.distance, camera.azimuth, camera.elevation = 1.5, 130.0, -18.0
+        camera.lookat[:] = self._base + np.array([0.25, 0.0, 0.42])
+        camera.distance, camera.azimuth, camera.elevation = 1.4, 130.0, -18.0
 
 
 def _compile(arm: Arm, load_mass: float, load_radius: float) -> "mujoco.MjModel":
@@ -96,9 +104,13 @@ def _compile(arm: Arm, load_mass: float, load_radius: float) -> "mujoco.MjModel"
         spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, encoding="unicode"))
         spec.option.timestep = STEP
         spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT
-        spec.visual.headlight.ambient = [0.35] * 3
+        spec.visual.headlight.ambient = [0.45] * 3
         world = spec.worldbody
         world.add_light(pos=[1, -1, 3], dir=[-0.3, 0.3, -1], diffuse=[0.4] * 3)
+        sky = mujoco.mjtTexture.mjTEXTURE_SKYBOX, mujoco.mjtBuiltin.mjBUILTIN_FLAT
+        spec.add_texture(
+            name="sky", type=sky[0], builtin=sky[1], rgb1=SKY, rgb2=SKY, width=8, height=48
+        )
         world.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], rgba=FLOOR_COLOUR)
         world.add_body(name="comanip_goal", mocap=True).add_geom(
             size=[GOAL_RADIUS, 0, 0], rgba=GOAL_COLOUR

@@ -8,7 +8,7 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.controllers import load_controller_parameters
+from comanip.control.controller_parameters import compute_controller_parameters
 from comanip.control.messages import Command, JointSample, Phase
 from comanip.model.arm import Arm
 from comanip.sim.disturbances import Conditions, Disturbance, Schedule, parse_disturbance
@@ -177,10 +177,7 @@ class Rig:
 
 
 def _build_law(config: Config, arm: Arm) -> Law:
-    parameters = load_controller_parameters(config.controller)
-    names: dict[str, object] = {"joints": list(arm.joint_names)}
-    names |= dict.fromkeys(("end_effector_frame", "end_effector", "wrench_ee_frame"), arm.tip_frame)
-    parameters |= {key: value for key, value in names.items() if key in parameters}
+    parameters = compute_controller_parameters(config, arm)
     if config.controller.name == "franka_example":
         return FrankaExample(arm, parameters, config.sim.example_patched)
     return {"crisp": Crisp, "mayr": Mayr}[config.controller.name](arm, parameters)

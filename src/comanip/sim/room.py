@@ -23,21 +23,20 @@ class Room:
         self._hand = Hand(arm)
         self.start = self._hand.position
 
-    def is_inside_walls(self, offsets: Array) -> bool:
+    def is_inside_walls(self, offsets: Array, spare: float) -> bool:
         local, limits = self._workspace.in_base_frame(self.start + offsets), self._limits
         low, high = local - limits.workspace_min, limits.workspace_max - local
-        return bool(min(low.min(), high.min()) >= limits.wall_depth)
+        return bool(min(low.min(), high.min()) >= limits.wall_depth + spare)
 
-    def admits_path(self, intent: Intent) -> bool:
+    def admits_path(self, intent: Intent, spare: float = 0.0) -> bool:
         path = intent.position[::THINNING]
         ahead = path + LOOK_AHEAD * intent.velocity[::THINNING]
         farthest = path[np.linalg.norm(path, axis=1).argmax()]
-        return self.is_inside_walls(np.vstack([path, ahead])) and self._can_follow(
-            farthest, path[-1]
-        )
+        inside = self.is_inside_walls(np.vstack([path, ahead]), spare)
+        return inside and self._can_follow(farthest, path[-1])
 
     def admits_goal(self, offset: Array) -> bool:
-        return self.is_inside_walls(offset) and self._can_follow(offset)
+        return self.is_inside_walls(offset, 0.0) and self._can_follow(offset)
 
     def _can_follow(self, *offsets: Array) -> bool:
         """Whether the hand gets to each in turn with its orientation held, clear of the margins."""

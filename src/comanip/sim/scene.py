@@ -11,9 +11,9 @@ from comanip.model.description import find_root_and_tip, parse_description, read
 GRAVITY = 9.81  # m/s²
 LOAD_LINK = "comanip_load"
 LOAD_COLOUR = (0.9, 0.55, 0.1, 1.0)
-GOAL_COLOUR = (0.1, 0.7, 0.3, 0.8)
+GOAL_COLOUR = (0.1, 0.7, 0.3, 0.6)
 FLOOR_COLOUR = (0.55, 0.6, 0.65, 1.0)
-GOAL_RADIUS = 0.025  # m
+GOAL_RADIUS = 0.036  # m; it stays in sight around the load
 LEAST_MASS = 1e-6  # kg; engines refuse a body without mass
 
 

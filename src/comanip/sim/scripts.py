@@ -23,6 +23,7 @@ ELEVATIONS = (-0.6, 0.3)  # rad
 WIDTHS = (0.01, 0.02, 0.04)  # m
 GOAL_SPACING = math.pi / 4
 HEADINGS = 48  # tried for each reach
+SPARE_ROOM = 0.05  # m from the walls, kept wherever some heading allows it
 DRAWS = 20  # synthetic reaches tried for each trial
 STOPPING_TIME = 0.12  # s at its present speed that a hand needs to stop
 
@@ -149,24 +150,22 @@ def _behave(script: Script, behaviour: Behaviour, second_goal: Array) -> Script:
 def _choose_heading(room: Room, script: Script, yaws: Array) -> Script | None:
     """A decoy out of the arm's reach would give the goal away, so prefer rows that fit whole."""
 
-    def count_walled_off(yaw: float) -> int:
-        return sum(not room.is_inside_walls(goal) for goal in _turn(script.known_goals, yaw))
-
     fallback = None
-    for yaw in sorted(yaws, key=count_walled_off):
-        if fallback and count_walled_off(yaw):
-            break
-        turned = replace(
-            script,
-            intent=Intent(_turn(script.intent.position, yaw)),
-            goal=_turn(script.goal, yaw),
-            known_goals=_turn(script.known_goals, yaw),
-            guess=_turn(script.guess, yaw),
-        )
-        if room.admits_path(turned.intent):
-            if all(map(room.admits_goal, turned.known_goals)):
-                return turned
-            fallback = fallback or turned
+    for spare in (SPARE_ROOM, 0.0):
+        for yaw in yaws:
+            known_goals = _turn(script.known_goals, yaw)
+            walled_in = not len(known_goals) or room.is_inside_walls(known_goals, spare)
+            if fallback and not walled_in:
+                continue
+            intent = Intent(_turn(script.intent.position, yaw))
+            if room.admits_path(intent, spare):
+                goal, guess = _turn(script.goal, yaw), _turn(script.guess, yaw)
+                turned = replace(
+                    script, intent=intent, goal=goal, known_goals=known_goals, guess=guess
+                )
+                if walled_in and all(map(room.admits_goal, known_goals)):
+                    return turned
+                fallback = fallback or turned
     return fallback
 
 
