@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from launch.actions import (
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
-from comanip.config import Config, load_config
+from comanip.config import Config, load_config, read_parameter_file
 from comanip.default_file import find_default_file
 from comanip.errors import InputError, SetupError
 from comanip.folders import make_result_folder
@@ -50,9 +51,7 @@ def describe_launch(
     """Declare the arguments, check the configuration, and only then `build` the actions."""
 
     def configure(context: LaunchContext) -> list[Any]:
-        given = context.launch_configurations
-        overrides = {name: given[key] for key, name in parameters.items() if given[key]}
-        config = load_config(*find_parameter_files(given["config"]), overrides=overrides)
+        config = load_config(find_default_file(), overrides=read_changes(context, parameters))
         check_config(config)
         return build(context, config)
 
@@ -66,8 +65,13 @@ def describe_launch(
     )
 
 
-def find_parameter_files(chosen: str) -> list[Path]:
-    return [find_default_file(), *([Path(chosen).expanduser()] if chosen else [])]
+def read_changes(
+    context: LaunchContext, parameters: Mapping[str, str] = COMMON_PARAMETERS
+) -> dict[str, Any]:
+    """The parameters that `config:=` and the other arguments set, by dotted name."""
+    given = context.launch_configurations
+    filed = read_parameter_file(Path(given["config"]).expanduser()) if given["config"] else {}
+    return filed | {name: given[key] for key, name in parameters.items() if given[key]}
 
 
 def argument(name: str, default: str | None, description: str) -> DeclareLaunchArgument:
@@ -129,6 +133,14 @@ def _end_launch(name: str, exit_event: Any, context: LaunchContext) -> list[Any]
         # Only an exception makes `ros2 launch` itself end with a status that is not zero.
         raise SetupError(f"The node {name} ended with status {exit_event.returncode}: see above.")
     return [Shutdown(reason=f"{name} ended")]
+
+
+def make_scratch() -> tuple[Path, RegisterEventHandler]:
+    """A temporary folder, and the action that keeps it until the launch ends."""
+    folder = tempfile.TemporaryDirectory(prefix="comanip-")
+    return Path(folder.name), RegisterEventHandler(
+        OnShutdown(on_shutdown=lambda *_: folder.cleanup())
+    )
 
 
 def isolate() -> list[Any]:

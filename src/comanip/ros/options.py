@@ -22,7 +22,9 @@ class NodeOptions(Section):
     )
     record: str = parameter("", "", "The new folder that the recorder writes its bag into.")
     play: str = parameter("", "", "The bag that the player reads.")
-    play_speed: float = parameter(1.0, "", "Seconds of the bag per second.", gt=0, le=10)
+    play_topic: str = parameter("", "", "Its topic of joint states. Empty means the fastest.")
+    play_strategies: bool = parameter(True, "", "Whether to repeat its changes of strategy.")
+    play_speed: float = parameter(1.0, "", "Seconds of the bag per second.", gt=0, le=2)
     first_stamp: float = parameter(0.0, "s", "Where the simulated clock starts.", ge=0)
     command_controller: bool = parameter(
         True, "", "Whether `authority` talks to the controller. A replay turns this off."

@@ -22,6 +22,10 @@ def check_simulation(config: Config) -> None:
     check_config(config)
     if config.robot != Config().robot:
         config.load_arm()
+    if config.sim.physics == "gazebo":
+        from comanip.sim.gazebo_env import find_gazebo
+
+        find_gazebo()
     if config.sim.reaches:
         from comanip.inference.reach_files import read_reaches
 

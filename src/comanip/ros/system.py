@@ -59,11 +59,8 @@ def describe_simulation(
     return describe_nodes(config, options, sim_time=True, extra=("simulator", *extra))
 
 
-def describe_replay(
-    config: Config, bag: str, speed: float = 1.0, extra: Sequence[str] = ()
-) -> list[NodeSpec]:
+def describe_replay(config: Config, play: NodeOptions, extra: Sequence[str] = ()) -> list[NodeSpec]:
     """The nodes around a recording. No node has a publisher that a controller could hear."""
-    options = NodeOptions(
-        description_topic="robot_description", play=bag, play_speed=speed, command_controller=False
-    )
+    wiring = {"description_topic": "robot_description", "command_controller": False}
+    options = play.model_copy(update=wiring)
     return describe_nodes(config, options, sim_time=True, extra=("player", *extra))
