@@ -21,6 +21,7 @@ class NodeOptions(Section):
         "", "", "Where the robot publishes its URDF. Empty means our own model."
     )
     record: str = parameter("", "", "The new folder that the recorder writes its bag into.")
+    controller_file: str = parameter("", "", "Where `preparation` writes the spawner's file.")
     play: str = parameter("", "", "The bag that the player reads.")
     play_topic: str = parameter("", "", "Its topic of joint states. Empty means the fastest.")
     play_strategies: bool = parameter(True, "", "Whether to repeat its changes of strategy.")
