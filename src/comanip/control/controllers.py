@@ -1,5 +1,6 @@
 """The impedance controllers that we can drive: how each is spoken to, and how it behaves."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -131,10 +132,16 @@ class ControllerSettings(Section):
         return self.description.stiffness_topic.format(node=self.node_name)
 
 
+@functools.cache
+def read_controllers_file(name: ControllerName) -> dict[str, Any]:
+    """The shipped file's nodes. Callers share the result, and must not change it."""
+    path = find_shipped(f"config/controllers/{name}.yaml")
+    return yaml.safe_load(path.read_text(encoding="utf-8"))["/**"]
+
+
 def load_controller_parameters(settings: ControllerSettings) -> dict[str, Any]:
     """The controller's own parameters as we ship them, by their dotted names."""
-    path = find_shipped(f"config/controllers/{settings.name}.yaml")
-    nodes = yaml.safe_load(path.read_text(encoding="utf-8"))["/**"]
+    nodes = read_controllers_file(settings.name)
     values = by_dotted_name(nodes[settings.description.node]["ros__parameters"])
     if settings.description.fixed_damping:
         values |= {f"task.d_pos_{axis}": settings.damping for axis in "xyz"}

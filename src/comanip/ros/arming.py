@@ -14,6 +14,7 @@ from comanip.errors import ComanipError, RefusedError
 from comanip.ros.diagnostics import CHECKS, listen_for_findings
 from comanip.ros.node import ComanipNode
 
+PROBE_SERVICE = "comanip/probe"
 WATCHDOG_SILENCE = 1.5  # s
 LONGEST_PROBE = 15.0  # s on the wall clock; an old request must never arm the arm later
 IGNORES_TARGETS = (

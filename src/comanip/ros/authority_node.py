@@ -25,7 +25,7 @@ from comanip.control.messages import (
     Tick,
 )
 from comanip.errors import ComanipError, RefusedError
-from comanip.ros.arming import Arming
+from comanip.ros.arming import PROBE_SERVICE, Arming
 from comanip.ros.controller_link import ControllerLink
 from comanip.ros.diagnostics import DIAGNOSTICS, FindingsPublisher
 from comanip.ros.stage_node import StageNode
@@ -34,7 +34,6 @@ HEARTBEAT_PERIOD = 0.05  # s
 DIAGNOSTICS_PERIOD = 1.0  # s
 LAST_WORDS = 5  # times that the final release is sent, since none is acknowledged
 LAST_WORD_GAP = 0.01  # s
-PROBE_SERVICE = "comanip/probe"
 
 
 class AuthorityNode(StageNode):

@@ -1,12 +1,20 @@
-"""What franka_ros2 calls things, and how a robot is brought back after a reflex."""
+"""What franka_ros2 calls things, what its services take, and how it recovers from a reflex."""
 
 import shlex
 from typing import Any
 
+import numpy as np
+
 from comanip.config import Config
 from comanip.errors import SetupError
+from comanip.model.arm import Arm
+from comanip.ros.interfaces import ros_class
 
 BROADCASTERS = ("joint_state_broadcaster", "franka_robot_state_broadcaster")
+LONGEST_LEVER = 0.875  # m, from a force on the hand to one of the four large joints
+WRIST_TORQUES = (29.0, 27.0, 24.0)  # N·m; these and the next are those of Franka's examples
+HAND_TORQUE = 35.0  # N·m
+CONTACT_SHARE = 0.75  # of a collision threshold; beyond it the robot only reports contact
 # By robot_mode: what the robot is, and the way out. That is None if all is well, and empty where
 # it takes the whole recovery.
 ROBOT_MODES: dict[int, tuple[str, str | None]] = {
@@ -28,6 +36,30 @@ def find_server_namespace(config: Config, namespace: str) -> str:
     return f"/{inner}/" if inner else "/"
 
 
+def describe_load(arm: Arm) -> dict[str, Any]:
+    """The fields of SetLoad: in the flange's frame, and without the hand, which Desk knows of."""
+    turn, shift = arm.tip_in_flange[:3, :3], arm.tip_in_flange[:3, 3]
+    return {
+        "mass": arm.payload.mass,
+        "center_of_mass": turn @ arm.payload.centre + shift,
+        "load_inertia": (turn @ arm.payload.inertia @ turn.T).ravel(order="F"),
+    }
+
+
+def describe_thresholds(arm: Arm, force: float) -> dict[str, Any]:
+    """The fields of SetFullCollisionBehavior, for a reflex at this force in N on any axis."""
+    upper = {
+        "torque": np.append(np.minimum(LONGEST_LEVER * force, arm.max_torque[:4]), WRIST_TORQUES),
+        "force": np.repeat((force, HAND_TORQUE), 3),
+    }
+    return {
+        f"{bound}_{kind}_thresholds_{motion}": share * values
+        for kind, values in upper.items()
+        for bound, share in (("lower", CONTACT_SHARE), ("upper", 1.0))
+        for motion in ("acceleration", "nominal")
+    }
+
+
 def explain_recovery(config: Config, namespace: str) -> str:
     manager = f" -c {namespace}/controller_manager" if namespace.strip("/") else ""
     hardware = shlex.quote(f"{config.robot.joint_prefix}FrankaHardwareInterface")
@@ -42,8 +74,6 @@ def explain_recovery(config: Config, namespace: str) -> str:
 
 
 def require_franka_type(ros_type: str) -> Any:
-    from comanip.ros.interfaces import ros_class
-
     try:
         return ros_class(ros_type)
     except (ImportError, AttributeError) as error:

@@ -1,0 +1,58 @@
+"""`comanip doctor`."""
+
+import shutil
+import textwrap
+
+import click
+
+from comanip.cli.options import config_options, json_option, print_json
+from comanip.config import Config
+from comanip.control.findings import Finding, Level
+from comanip.ros.client import join_system
+
+COLOURS = {Level.OK: "green", Level.WARN: "yellow", Level.ERROR: "red"}
+INDENT = 28
+
+namespace_option = click.option("--namespace", default="", help="The robot's ROS namespace.")
+
+
+@click.command()
+@namespace_option
+@click.option("--joint-topic", help="Where the joint states are, if not on franka/joint_states.")
+@click.option("--still", is_flag=True, help="Do not turn the wrist to try the controller.")
+@json_option
+@config_options
+def doctor(
+    config: Config, namespace: str, joint_topic: str | None, still: bool, as_json: bool
+) -> None:
+    """Check a live system, and say how to mend what is wrong. Arming runs the same checks.
+
+    If comanip's nodes run, their configuration counts, and a disarmed arm's wrist is turned by
+    about a degree and back. If not, the robot and its controller are checked against the
+    configuration given here. The status is 1 if the arm could not be armed.
+    """
+    with join_system("doctor", namespace, config) as node:
+        from comanip.ros.doctor import examine
+
+        if joint_topic:
+            node.options = node.options.model_copy(update={"joint_topic": joint_topic})
+        findings = examine(node, probe=not still)
+    sound = all(finding.level is not Level.ERROR for finding in findings)
+    if as_json:
+        checks = [
+            {"check": one.check, "level": one.level.name.lower(), "message": one.message}
+            for one in findings
+        ]
+        print_json({"ok": sound, "checks": checks})
+    else:
+        for finding in findings:
+            _print(finding)
+    if not sound:
+        raise click.exceptions.Exit(1)
+
+
+def _print(finding: Finding) -> None:
+    width = max(shutil.get_terminal_size((100, 0)).columns - INDENT, 40)
+    lines = textwrap.wrap(finding.message, width, break_long_words=False, break_on_hyphens=False)
+    level = click.style(finding.level.name.lower().ljust(7), fg=COLOURS[finding.level])
+    click.echo(level + finding.check.ljust(INDENT - 7) + ("\n" + INDENT * " ").join(lines))
