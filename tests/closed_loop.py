@@ -36,8 +36,8 @@ class ClosedLoop(Lockstep):
         )
         return messages
 
-    def truth(self, name):
-        return np.array([row[name] for row in self._rows])
+    def truth(self, name, last=0):
+        return np.array([row[name] for row in self._rows[-last:]])
 
     def of(self, kind):
         return [message for message in self.heard if isinstance(message, kind)]

@@ -1,0 +1,11 @@
+import runpy
+from pathlib import Path
+
+import pytest
+
+campaign = runpy.run_path(str(Path(__file__).with_name("campaign.py")))
+
+
+@pytest.mark.parametrize("seed", range(0, len(campaign["FAULTS"]), 3))
+def test_a_random_fault_breaks_no_promise(seed):
+    assert campaign["run_trial"](seed)["broken"] == ""
