@@ -14,8 +14,8 @@ from analysis.bag_making import (
     refusal,
     replay_json,
     run_replay,
-    write_bag,
     wrenches,
+    write_bag,
 )
 
 from comanip.analysis.bag_reaches import read_bag_reaches

@@ -72,6 +72,12 @@ def find_near(bag: Bag, joint_topic: str, name: str, ros_type: str = STRING) -> 
     return _choose_near(bag, joint_topic, topics)
 
 
+def read_text(bag: Bag, joint_topic: str, name: str) -> str | None:
+    """Return the first text on the arm's topic of this name."""
+    topic = find_near(bag, joint_topic, name)
+    return next((ros.data for _, ros in bag.peek(topic, 1)), None) if topic else None
+
+
 def find_wrench_topic(bag: Bag, joint_topic: str, chosen: str | None = None) -> str | None:
     """Return the chosen topic, or Franka's estimate of the wrench, or the only sensor's."""
     topics = bag.list_topics(WRENCH)

@@ -1,15 +1,15 @@
 """Small SVG line charts.
 
-A report holds five for every trial. Matplotlib, which draws our other plots, would take
+A report holds six for every trial. Matplotlib, which draws our other plots, would take
 minutes and tens of megabytes for a day's trials.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from comanip.arrays import Array
 
@@ -37,15 +37,19 @@ class Chart:
     lines: list[tuple[Style, Array]] = field(default_factory=list)
     marks: list[tuple[Style, Array]] = field(default_factory=list)
     rules: list[tuple[Style, float]] = field(default_factory=list)
+    bands: list[tuple[Style, float, float]] = field(default_factory=list)  # named spans of time
     low: Array = field(default_factory=lambda: np.zeros(2))
     high: Array = field(default_factory=lambda: np.ones(2))
 
-    def fit_series(self, start: float, end: float, least: float) -> None:
-        """Show the times from `start` to `end`, and the values from zero to at least `least`."""
+    def fit_series(self, start: float, end: float, least: float, room: float = 0.0) -> None:
+        """Show the times from `start` to `end`, and the values from zero to at least `least`.
+
+        `room` is kept free above the lines, as a share of their range.
+        """
         values = np.concatenate([[0.0, least], *(points[:, 1] for _, points in self.lines)])
         margin = 0.08 * np.ptp(values)
         self.low = np.array([start, values.min() - margin])
-        self.high = np.array([end, values.max() + margin])
+        self.high = np.array([end, values.max() + margin + room * np.ptp(values)])
 
     def fit_view(self, least: float) -> None:
         """Show every line and mark but the areas, at one scale on both axes."""
@@ -56,10 +60,15 @@ class Chart:
         centre = (points.min(axis=0) + points.max(axis=0)) / 2
         self.low, self.high = centre - per_pixel * size / 2, centre + per_pixel * size / 2
 
-    def place(self, points: Array | Sequence[float]) -> Array:
+    def place(self, points: ArrayLike) -> Array:
         """Return pixels, from the top left of the box."""
         share = (np.asarray(points) - self.low) / (self.high - self.low)
         return np.round((share - (0, 1)) * (self.box[2], -self.box[3]), 1)
+
+    def span(self, start: float, end: float) -> tuple[float, float]:
+        """Return the left pixel and the width of a span of time."""
+        left, right = self.place([[start, 0], [end, 0]])[:, 0].tolist()
+        return left, round(right - left, 1)
 
     def trace(self, points: Array) -> str:
         """Return a polyline's points. Of a run within one pixel column, the extremes are kept."""

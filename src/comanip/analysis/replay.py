@@ -52,6 +52,7 @@ class BagSummary:
 
 @dataclass
 class Replay:
+    rerun: bool
     bags: list[BagSummary] = field(default_factory=list)
     trials: list[TrialResult] = field(default_factory=list)
 
@@ -64,7 +65,7 @@ def replay_bags(
 ) -> Replay:
     """Analyse each bag. Without `rerun`, the estimates are those of the live nodes alone."""
     options = options or ReplayOptions()
-    replay = Replay()
+    replay = Replay(rerun)
     for index, path in enumerate(paths, start=1):
         first = len(replay.trials)
         label = path.name if len(paths) == 1 else f"{index}/{len(paths)} {path.name}"
@@ -90,7 +91,9 @@ class _Analyst:
 
     def analyse(self, trial: Trial, number: int) -> TrialResult:
         recording, path = self._recording, self._recording.bag.path
-        figures = {"trial": number, "bag": str(path), "task": recording.setup.config.task.name}
+        is_known = recording.record or "task.name" in self._options.changes
+        task = recording.setup.config.task.name if is_known else ""
+        figures: Figures = {"trial": number, "bag": str(path), "task": task}
         figures |= compute_figures(trial)
         figures["participant"] = figures["participant"] or self._options.participant
         figures["condition"] = figures["condition"] or self._options.condition
@@ -146,6 +149,12 @@ def _summarise(recording: Recording, trials: list[TrialResult]) -> BagSummary:
         )
     if recording.wrench and not recording.wrench.is_frankas:
         notes.append(f"{recording.wrench.topic} is taken to be the person's force on the hand.")
+    for kind, outcomes in (
+        ("", [trial.figures for trial in trials]),
+        (" with the other settings", [t.figures["other"] for t in trials if "other" in t.figures]),
+    ):
+        if errors := [outcome["solve_error"] for outcome in outcomes if outcome["solve_error"]]:
+            notes.append(f"{len(errors)} of {len(outcomes)} trials get no plan{kind}. {errors[0]}")
     for cause, count in recording.faults.most_common(MAX_FAULT_NOTES):
         notes.append(cause if count == 1 else f"{count} times: {cause}")
     if len(recording.faults) > MAX_FAULT_NOTES:

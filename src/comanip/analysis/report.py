@@ -13,8 +13,10 @@ OPEN_UP_TO = 6  # trials in a report that shows them all at once; of more, only 
 OVERVIEW_FROM = 8  # finished trials
 MAX_OVERVIEW_GROUPS = 60
 NO_TRIALS = (
-    "No trial was found. One begins when the hand, having been at rest, sets off at over 3 cm/s."
+    "No trial was found. One begins when the hand sets off after a rest and, in a run of comanip, "
+    "only while the arm is ready."
 )
+AFTERWARDS = "Estimates and plans are made afterwards: the recorded motion does not react to them."
 DEFINITIONS = (
     "Medians over finished trials. Time runs from the onset until the hand is seen to rest. Work "
     "is the integral of |F·v|. Final error is the hand's distance from the target, and estimate "
@@ -65,11 +67,13 @@ def list_warnings(replay: Replay) -> list[str]:
 
 
 def describe_reproduction(replay: Replay) -> str:
-    """How the estimates made again compare with the live ones. Empty if there are none."""
+    """How the estimates made again compare with the live ones, if any were made again."""
     gaps = [trial.figures["live_difference"] for trial in replay.trials if "live" in trial.figures]
+    if not gaps:
+        return AFTERWARDS if replay.rerun and replay.trials else ""
     same = sum(gap is not None and gap <= SAME_ESTIMATE for gap in gaps)
     within = f"{1e3 * SAME_ESTIMATE:g} mm"
-    return f"{same} of {len(gaps)} live estimates are reproduced to within {within}." * bool(gaps)
+    return f"{same} of {len(gaps)} live estimates are reproduced to within {within}."
 
 
 def tabulate_groups(trials: Sequence[Figures]) -> Table:

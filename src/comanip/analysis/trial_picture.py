@@ -1,6 +1,7 @@
 """One trial as a picture: its path, and its speed, force and stiffness over time."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 from markupsafe import Markup
@@ -10,8 +11,9 @@ from comanip.analysis.figures import find_switch, find_target
 from comanip.analysis.page import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, load_template
 from comanip.analysis.trials import Trial
 from comanip.arrays import Array
+from comanip.control.messages import Phase
 
-WIDTH, HEIGHT = 992, 500
+WIDTH, HEIGHT = 992, 524
 MARGIN = 0.25  # s shown before the trial
 REGION_RADIUS = 2.146  # standard deviations that hold 90 % of a two-dimensional Gaussian
 
@@ -19,13 +21,20 @@ HAND = Style("hand", INK)
 PLAN = Style("first plan", BLUE, "dashed")
 ONSET = Style("onset", GREY, "dot")
 ESTIMATE = Style("goal estimate", RED, "cross")
-REGION = Style("its 90 % region", RED, "area")
+REGION = Style("90 % region", RED, "area")
 LATER = Style("later estimates", RED, "thin")
 OTHER = Style("with other settings", PURPLE, "cross")
 OTHER_PLAN = Style("its plan", PURPLE, "dashed")
 TRANSITION = Style("transition", GREEN, "diamond")
 TARGET = Style("target", INK, "ring")
 AXES = (Style("x", SKY), Style("y", ORANGE, "dashed"), Style("z", "#5b4b9e"))
+LEGEND = (HAND, ONSET, ESTIMATE, REGION, LATER, PLAN, TRANSITION, TARGET, OTHER, OTHER_PLAN, *AXES)
+PHASE_COLOURS = {
+    Phase.OBSERVING: "#fbe8c3",
+    Phase.ASSISTING: "#c5e0f2",
+    Phase.LEADING: "#c5e0f2",
+    Phase.RELEASED: "#cdebe0",
+}
 
 
 def draw_trial(trial: Trial, other: Trial | None = None) -> Markup:
@@ -34,8 +43,8 @@ def draw_trial(trial: Trial, other: Trial | None = None) -> Markup:
     shown[-1] |= not shown.any()
     travel = trial.position[-1, :2] - trial.opening.position[:2]
     heading = travel / np.linalg.norm(travel) if travel.any() else np.array([1.0, 0.0])
-    above = Chart("Path from above: y (cm)", (40, 26, 340, 220), "x from the start (cm)")
-    side = Chart("From the side: z (cm)", (40, 310, 340, 108), "along the reach (cm)")
+    above = Chart("Path from above: y (cm)", (40, 26, 340, 236), "x from the start (cm)")
+    side = Chart("From the side: z (cm)", (40, 326, 340, 116), "along the reach (cm)")
     _draw_view(above, 100 * np.eye(2, 3), trial, other, shown)
     _draw_view(side, 100 * np.array([[*heading, 0], [0, 0, 1]]), trial, other, shown)
     series = _draw_series(trial, other, shown)
@@ -93,11 +102,14 @@ def _draw_series(trial: Trial, other: Trial | None, shown: Array) -> list[Chart]
         return points[(points[:, 0] >= -MARGIN) & (points[:, 0] <= end)]
 
     end = max(float(trial.t[shown][-1]) - trial.stamp, MARGIN)
-    speed = Chart("Speed (m/s)", (440, 26, 544, 132))
-    force = Chart("Person's force (N)", (440, 186, 544, 112), empty="No wrench was recorded")
-    stiffness = Chart(
-        "Stiffness (N/m)", (440, 326, 544, 92), "time (s)", empty="No commands were recorded"
-    )
+    speed = Chart("Speed (m/s)", (440, 26, 544, 126))
+    force = Chart("Person's force (N)", (440, 180, 544, 112), empty="No wrench was recorded")
+    stiffness = Chart("Stiffness (N/m)", (440, 320, 544, 74), empty="No commands were recorded")
+    phases = Chart("Phase", (440, 422, 544, 20), "time (s)", empty="No phases were recorded")
+    changes = [stamp - trial.stamp for stamp, _ in trial.phases]
+    for (_, phase), span in zip(trial.phases, pairwise([*changes, end]), strict=True):
+        phases.bands.append((Style(phase.value, PHASE_COLOURS[phase]), *span))
+    phases.fit_series(-MARGIN, end, 1.0)
     speed.lines.append((HAND, over_time(trial.t, np.linalg.norm(trial.velocity, axis=1))))
     for style, outcome in ((PLAN, trial), (OTHER_PLAN, other)):
         if outcome and outcome.paths:
@@ -119,8 +131,8 @@ def _draw_series(trial: Trial, other: Trial | None, shown: Array) -> list[Chart]
     for chart, least in ((speed, 0.1), (force, 2.0), (stiffness, 100.0)):
         chart.lines = [(style, points) for style, points in chart.lines if len(points)]
         chart.rules = [(style, at - trial.stamp) for style, at in events if at is not None]
-        chart.fit_series(-MARGIN, end, least)
-    return [speed, force, stiffness]
+        chart.fit_series(-MARGIN, end, least, room=0.15 * (chart is speed))
+    return [speed, force, stiffness, phases]
 
 
 def _find_crossing(trial: Trial) -> float | None:
@@ -134,9 +146,9 @@ def _find_crossing(trial: Trial) -> float | None:
 
 
 def _lay_out_legend(charts: list[Chart]) -> list[tuple[Style, int, int]]:
-    styles = dict.fromkeys(style for chart in charts for style, _ in chart.marks + chart.lines)
+    used = {style for chart in charts for style, _ in chart.marks + chart.lines}
     entries, x, y = [], 40, HEIGHT - 28
-    for style in styles:
+    for style in filter(used.__contains__, LEGEND):
         width = 38 + round(6.2 * len(style.name))
         if x + width > WIDTH:
             x, y = 40, y + 18

@@ -101,8 +101,8 @@ class TrialCutter:
     """Takes messages one at a time, and hands back each trial as it ends.
 
     A trial lasts while the phase is one of a trial's. Topics are recorded independently, so
-    the onset may come before or after the phase that it caused. `discarded` holds the numbers of
-    the trials that the operator has discarded so far.
+    the onset may come before or after the phase that it caused. `trial` is the one under way,
+    and `discarded` holds the numbers of those that the operator has discarded so far.
     """
 
     def __init__(self, strategy: str = "") -> None:
@@ -116,7 +116,7 @@ class TrialCutter:
         self._commands: deque[Command] = deque(maxlen=3000)
         self._phase = Phase.DISARMED
         self._opening: Onset | Start | None = None
-        self._trial: Trial | None = None
+        self.trial: Trial | None = None
         self._onset_known = math.inf
         self._stamps: list[float] = []
         self._used: tuple[Guess | None, KnownGoals | None] = (None, None)
@@ -124,7 +124,7 @@ class TrialCutter:
 
     def add(self, message: object) -> Trial | None:
         """Take the next message. Types that say nothing about a trial are ignored."""
-        trial = self._trial
+        trial = self.trial
         if isinstance(message, State):
             return self._add_state(message)
         if isinstance(message, PersonForce):
@@ -150,7 +150,7 @@ class TrialCutter:
 
     def finish(self) -> Trial | None:
         """Hand back the trial, if any, that the end of the stream cut short."""
-        if self._trial and self._trial.rest:
+        if self.trial and self.trial.rest:
             return self._close()
         return self._close("unfinished", "The recording ends before the hand rests.")
 
@@ -174,9 +174,9 @@ class TrialCutter:
             for samples in (self._states, self._forces, self._commands):
                 samples.clear()
         self._states.append(state)
-        if self._trial:
-            self._trial.states.append(state)
-            if state.stamp > self._trial.stamp + LONGEST_TRIAL:
+        if self.trial:
+            self.trial.states.append(state)
+            if state.stamp > self.trial.stamp + LONGEST_TRIAL:
                 return self._close("unfinished", f"There is no rest within {LONGEST_TRIAL:.0f} s.")
         elif self._opening:
             self._open()
@@ -187,13 +187,13 @@ class TrialCutter:
         if phase is previous:
             return None
         if phase in TRIAL_PHASES:
-            if self._trial:
-                self._trial.phases.append((self._trial.states[-1].stamp, phase))
+            if self.trial:
+                self.trial.phases.append((self.trial.states[-1].stamp, phase))
             self._open()
             return None
         self._opening = None
-        if self._trial and phase is Phase.DISARMED:
-            release = self._trial.release
+        if self.trial and phase is Phase.DISARMED:
+            release = self.trial.release
             return self._drop(release.cause if release else "The arm was disarmed.")
         return self._close()
 
@@ -225,12 +225,12 @@ class TrialCutter:
 
     def _open(self) -> None:
         opening = self._opening
-        if self._trial or opening is None or self._phase not in TRIAL_PHASES or not self._states:
+        if self.trial or opening is None or self._phase not in TRIAL_PHASES or not self._states:
             return
         since = min(opening.stamp, self._states[-1].stamp) - LEAD_IN
         self._stamps.append(opening.stamp)
         self._used = (self._guess, self._known_goals)
-        self._trial = Trial(
+        self.trial = Trial(
             len(self._stamps),
             opening,
             self._labels,
@@ -249,11 +249,11 @@ class TrialCutter:
 
     def _drop(self, reason: str) -> Trial | None:
         """End the trial for a fault. One that came after the hand's rest did it no harm."""
-        harmless = self._trial and self._trial.rest
+        harmless = self.trial and self.trial.rest
         return self._close() if harmless else self._close("dropped", reason)
 
     def _close(self, status: Status = "ok", reason: str = "") -> Trial | None:
-        trial, self._trial = self._trial, None
+        trial, self.trial = self.trial, None
         if trial:
             trial.status, trial.reason = status, reason
             self._opening = None

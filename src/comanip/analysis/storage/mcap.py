@@ -9,7 +9,7 @@ from pathlib import Path
 from mcap.data_stream import ReadDataStream
 from mcap.opcode import Opcode
 from mcap.reader import SeekingReader
-from mcap.records import Channel, Chunk, DataEnd, Message, Schema
+from mcap.records import Channel, Chunk, DataEnd, McapRecord, Message, Schema
 from mcap.stream_reader import StreamReader, get_chunk_data_stream
 
 from comanip.analysis.storage.base import CUT_SHORT, DAMAGE, Record, Storage
@@ -22,6 +22,12 @@ _MESSAGE = struct.Struct("<H4xQ8x")  # channel, log time
 _DECLARATIONS: dict[int, type[Schema | Channel]] = {Opcode.SCHEMA: Schema, Opcode.CHANNEL: Channel}
 
 Entry = tuple[int, int, bytes]  # channel, log time, serialised message
+
+
+class _IndexSkipper(StreamReader):
+    def _read_record(self, opcode: int, length: int) -> McapRecord | None:
+        """Parsing each chunk's index of messages would take longer than reading them."""
+        return None if opcode == Opcode.MESSAGE_INDEX else super()._read_record(opcode, length)
 
 
 class McapStorage(Storage):
@@ -51,7 +57,7 @@ class McapStorage(Storage):
 
     def _read_entries(self) -> Iterator[Entry]:
         with self.path.open("rb") as file, suppress(*DAMAGE):
-            reader = StreamReader(file, emit_chunks=True, record_size_limit=LARGEST_RECORD)
+            reader = _IndexSkipper(file, emit_chunks=True, record_size_limit=LARGEST_RECORD)
             for record in reader.records:
                 if isinstance(record, DataEnd):
                     return
