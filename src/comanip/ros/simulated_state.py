@@ -3,14 +3,16 @@
 import dataclasses
 from array import array
 
+import numpy as np
 import pinocchio as pin
 
 from comanip.control.messages import JointSample, PersonForce
-from comanip.control.topics import STRING, Delivery
+from comanip.control.topics import NUMBERS, STRING, Delivery
 from comanip.ros.controller_link import POSE
 from comanip.ros.interfaces import make_ros, qos, ros_class
 from comanip.ros.node import ComanipNode
 from comanip.sim.rig import Rig
+from comanip.sim.status import TRUTH_TOPIC
 
 POSE_TOPIC = "franka_robot_state_broadcaster/current_pose"
 
@@ -24,6 +26,7 @@ class StateBroadcaster:
         self._message = make_ros(joint_topic.ros_type)  # reused: building one takes longer
         self._pose = node.create_publisher(ros_class(POSE), POSE_TOPIC, qos(Delivery.STREAM, 1))
         self._sign = 1.0
+        self._truth = node.create_publisher(ros_class(NUMBERS), TRUTH_TOPIC, qos(Delivery.EVENT))
         node.offer(PersonForce)
         description = node.create_publisher(
             ros_class(STRING), "robot_description", qos(Delivery.LATCHED, 1)
@@ -53,3 +56,15 @@ class StateBroadcaster:
             turn = self._sign * pin.Quaternion(rig.hand.rotation).coeffs()
             pose = encoder.pose(rig.hand.position, turn)
             self._pose.publish(make_ros(POSE, header=encoder.header(rig.stamp), pose=pose))
+
+    def publish_truth(self) -> None:
+        if self._truth.get_subscription_count():
+            hand, law = self._rig.hand, self._rig.law
+            parts = (
+                [self._rig.time],
+                hand.position,
+                hand.velocity,
+                law.rest_position,
+                law.stiffness[:3],
+            )
+            self._truth.publish(self._node.encoder.numbers(np.concatenate(parts)))

@@ -1,7 +1,7 @@
 """The /clock of a node that stands in for the robot. It waits for nodes that fall behind."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from comanip.control.encoding import peek_stamp
 from comanip.control.messages import Command, State
@@ -35,10 +35,17 @@ class SimulatedTime:
         self._clock.publish(make_ros(CLOCK, clock=self._node.encoder.time(now)))
         self._node.loop.turn(0.0)
 
-    def wait_for_laggards(self, meanwhile: Callable[[], object] = lambda: None) -> None:
+    def wait_for_laggards(
+        self, meanwhile: Callable[[], object] = lambda: None, excused: Container[str] = ()
+    ) -> None:
         node, began = self._node, time.monotonic()
         patience = node.config.sim.patience
-        while node.running and (laggards := self.pacing.find_laggards(self._now)):
+        while node.running:
+            laggards = [
+                name for name in self.pacing.find_laggards(self._now) if name not in excused
+            ]
+            if not laggards:
+                return
             if time.monotonic() - began >= patience:
                 if patience:
                     node.get_logger().info(f"Time goes on without {', '.join(laggards)}.")

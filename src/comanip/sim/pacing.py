@@ -78,7 +78,8 @@ class Pacing:
                 self._expect_goal()
                 self._expect_plan()
             case Solve():
-                self._answered = message.stamp - stamp_offset
+                self._answered, self._onset = message.stamp - stamp_offset, -math.inf
+                self._expect_goal()
                 self._expect_plan()
 
     def _expect_goal(self) -> None:

@@ -24,11 +24,15 @@ class Physics(Protocol):
     def close(self) -> None: ...
 
 
-def start_physics(config: Config, arm: Arm, load_mass: float) -> Physics:
-    """The engine that `sim.physics` names, with the arm at rest in its ready pose."""
+def check_screen(config: Config) -> None:
     screen = sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
     if config.sim.view and not screen:
         raise SetupError("There is no screen for the window: set DISPLAY, or leave out --view.")
+
+
+def start_physics(config: Config, arm: Arm, load_mass: float) -> Physics:
+    """The engine that `sim.physics` names, with the arm at rest in its ready pose."""
+    check_screen(config)
     if config.sim.physics == "gazebo":
         from comanip.sim.gazebo_physics import GazeboPhysics
 

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 STATUS_TOPIC = "comanip/sim/status"  # latched; a SimStatus as JSON in a String
 DISTURB_TOPIC = "comanip/sim/disturb"  # reliable; a Disturbance as JSON in a String
+# Reliable; the time, the hand's position and velocity, and the controller's rest position and
+# stiffness, as 13 numbers. It goes on while the robot's state is silent.
+TRUTH_TOPIC = "comanip/sim/truth"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,28 @@
+"""The nodes with an arm in Gazebo Harmonic, out of any real robot's reach."""
+
+from comanip.config import Config
+from comanip.ros import launching
+from comanip.ros.franka_gazebo import start_franka_gazebo
+from comanip.ros.preflight import check_simulation
+from comanip.ros.system import describe_simulation
+from launch import LaunchContext, LaunchDescription
+
+
+def build(context: LaunchContext, config: Config) -> list:
+    if launching.is_on(context, "franka"):
+        actions = start_franka_gazebo(context, config)
+    else:
+        config = config.with_values({"sim.physics": "gazebo"})
+        check_simulation(config)
+        nodes = describe_simulation(config, launching.choose_bag(context, "gazebo"))
+        actions = launching.start_nodes(nodes)
+    return [*launching.isolate(), *actions]
+
+
+def generate_launch_description() -> LaunchDescription:
+    franka = launching.switch(
+        "franka", False, "Use franka_gazebo_bringup and the real controller, with no person."
+    )
+    return launching.describe_launch(
+        build, [franka, *launching.recording_arguments()], launching.SIMULATION_PARAMETERS
+    )

@@ -1,0 +1,50 @@
+"""Gazebo against MuJoCo. `make gazebo-check` runs this, and `make test` does not."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from closed_loop import ClosedLoop
+from played import measure_gap, measure_miss, play
+
+from comanip.control.strategies.registry import BUILT_IN
+from comanip.errors import SetupError
+
+GAZEBO = {"sim.physics": "gazebo"}
+CASES = [("handover", "one_shot"), *(("sync", strategy) for strategy in BUILT_IN)]
+
+
+@pytest.mark.parametrize(("task", "strategy"), CASES)
+def test_the_hands_path_is_mujocos_to_within_a_centimetre(task, strategy):
+    values = {"task.name": task, "task.strategy": strategy}
+    in_gazebo, in_mujoco = play(values | GAZEBO)[0], play(values)[0]
+    assert 0 < measure_gap(in_gazebo, in_mujoco) < 0.01
+    assert measure_miss(in_gazebo) < 0.01
+
+
+def test_a_load_that_is_set_down_lifts_a_raised_arm_as_in_mujoco():
+    ends = []
+    for physics in ({}, GAZEBO):
+        values = {"sim.trials": 0, "sim.base_height": 0.8, **physics}
+        with ClosedLoop(values, {"load_error": -0.5, "after": 0.3}) as loop:
+            loop.run_for(0.7)
+        ends.append(loop.truth("position")[-1] - loop.truth("position")[0])
+    assert ends[1][2] > 0.01
+    assert ends[1] == pytest.approx(ends[0], abs=0.003)
+
+
+def test_a_server_that_dies_is_reported():
+    with ClosedLoop(GAZEBO) as loop:
+        loop.rig.physics._server.kill()
+        with pytest.raises(SetupError, match="Gazebo ended"):
+            loop.run_for(0.1)
+
+
+def test_the_demo_plays_both_tasks_through_the_live_nodes(tmp_path):
+    command = ["demo", "--sim", "gazebo", "--trials", "1", "--json", "--out", tmp_path / "run"]
+    output = subprocess.check_output([sys.executable, "-m", "comanip", *command], timeout=600)
+    trials = json.loads(output)["trials"]
+    assert [trial["task"] for trial in trials] == ["sync", "handover"]
+    assert np.max([trial["final_error"] for trial in trials]) < 0.01
