@@ -1,5 +1,6 @@
 # `make demo` and `make test` need Python, make and a C compiler, and set up .venv themselves.
 PYTHON ?= python3
+JOBS ?= 2
 VENV := .venv
 BIN := $(VENV)/bin
 
@@ -8,19 +9,22 @@ ifdef ROS_DISTRO
 VENV_OPTIONS := --system-site-packages
 EXTRAS := dev
 else
-EXTRAS := standalone,dev
+EXTRAS := standalone,standalone-dev,dev
 endif
 
 INSTALLED := $(VENV)/.installed-$(or $(ROS_DISTRO),standalone)
 OTHER_INSTALLED := $(filter-out $(INSTALLED),$(wildcard $(VENV)/.installed-*))
 
-.PHONY: demo test lint bench install parameters
+.PHONY: demo test campaign lint bench install parameters
 
 demo: $(INSTALLED)
 	$(BIN)/comanip demo $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses $(JOBS) --dist loadscope $(ARGS)
+
+campaign: $(INSTALLED)
+	PYTHONPATH=tests:$$PYTHONPATH $(BIN)/python tests/faults/campaign.py $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

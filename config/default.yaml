@@ -58,6 +58,9 @@
     ## Of the filter on joint positions. [rad/s] (>= 20, <= 500)
     #task.filter_bandwidth: 100.0
 
+    ## Of the estimates and plans of a strategy that replans. [Hz] (>= 5, <= 100)
+    #task.replan_rate: 50.0
+
     ## A plan from a state older than this is dropped. [s] (> 0, <= 0.25)
     #task.plan_deadline: 0.1
 
@@ -158,7 +161,7 @@
     #inference.goals_file: ""
 
     ## The chance that a reach heads for none of the expected goals. (>= 0, < 1)
-    #inference.unlisted_probability: 0.05
+    #inference.unlisted_probability: 0.1
 
     ## The target's full width where none is known. [m] (>= 0.001, <= 0.5)
     #inference.width: 0.02
@@ -240,6 +243,9 @@
 
     ## Faults to play, each as JSON: see docs/simulation.md.
     #sim.disturbances: []
+
+    ## Whether a force over controller.reflex_force stops the simulated robot.
+    #sim.reflex: true
 
     ## Whether Franka's example controller has had its demo arc removed.
     #sim.example_patched: true

@@ -11,6 +11,7 @@ from comanip.ros import launching
 from comanip.ros.options import read_options
 from comanip.ros.playback import Playback
 from comanip.ros.system import describe_replay
+from comanip.ros.viewing import start_rviz
 from launch import LaunchContext, LaunchDescription
 
 
@@ -29,11 +30,15 @@ def build(context: LaunchContext, _: Config) -> list:
             "play_strategies": "task.strategy" not in changes,
         }
     )
+    rviz = launching.is_on(context, "rviz")
+    viewer = [start_rviz(playback.setup.arm.root_frame, sim_time=True)] if rviz else []
+    nodes = describe_replay(config, play, extra=["markers"])
     return [
         keep_scratch,
         *(LogInfo(msg=note) for note in playback.notes),
         *launching.isolate(),
-        *launching.start_nodes(describe_replay(config, play)),
+        *viewer,
+        *launching.start_nodes(nodes, may_end=["markers"]),
     ]
 
 
@@ -42,5 +47,6 @@ def generate_launch_description() -> LaunchDescription:
         launching.argument("bag", None, "A rosbag2 folder or file, or a ROS 1 bag."),
         launching.argument("topic", "", "Its topic of joint states. Default: the fastest."),
         launching.argument("speed", "1", "Seconds of the bag per second, up to 2."),
+        launching.switch("rviz", False, "Open RViz."),
     ]
     return launching.describe_launch(build, arguments)

@@ -2,18 +2,15 @@
 
 from comanip.config import Config
 from comanip.ros import launching
-from comanip.ros.preflight import check_simulation
-from comanip.ros.system import describe_simulation
 from launch import LaunchContext, LaunchDescription
 
 
 def build(context: LaunchContext, config: Config) -> list:
-    check_simulation(config)
-    nodes = describe_simulation(config, launching.choose_bag(context, "sim"))
-    return [*launching.isolate(), *launching.start_nodes(nodes)]
+    actions = launching.start_simulation(context, config, "sim")
+    return [*launching.isolate(), *actions]
 
 
 def generate_launch_description() -> LaunchDescription:
     return launching.describe_launch(
-        build, launching.recording_arguments(), launching.SIMULATION_PARAMETERS
+        build, launching.simulation_arguments(), launching.SIMULATION_PARAMETERS
     )

@@ -5,10 +5,14 @@ import time
 
 import pytest
 
-from comanip.config import load_config
+from comanip.analysis.bag_setup import ReplayOptions
+from comanip.analysis.bags import open_bag
+from comanip.config import flatten, load_config
 from comanip.control import messages as m
 from comanip.ros.live_run import start_live_run
-from comanip.ros.system import describe_simulation
+from comanip.ros.options import NodeOptions
+from comanip.ros.playback import Playback
+from comanip.ros.system import describe_replay, describe_simulation
 
 pytest.importorskip("rclpy", reason="rclpy is not installed")
 
@@ -50,10 +54,16 @@ class Live:
         """Call one of `authority`'s services, and return its reply."""
         from std_srvs.srv import Trigger
 
-        client = self.node.create_client(Trigger, f"comanip/{request.value}")
-        self.wait(client.service_is_ready)
-        reply = client.call_async(Trigger.Request())
-        self.wait(reply.done)
+        return self.call(Trigger, f"comanip/{request.value}")
+
+    def call(self, service, name, **fields):
+        client = self.node.create_client(service, name)
+        try:
+            self.wait(client.service_is_ready)
+            reply = client.call_async(service.Request(**fields))
+            self.wait(reply.done)
+        finally:
+            self.node.destroy_client(client)
         return reply.result()
 
     def arm(self):
@@ -80,3 +90,11 @@ def live(folder, values=None, *, specs=None, without=(), record=False, kinds=EVE
     chosen = [spec for spec in specs if spec.name not in without]
     with start_live_run(chosen, config, folder / "logs") as run:
         yield Live(run, kinds)
+
+
+def replayed(folder, path, changes=None):
+    """The nodes around a bag, as replay.launch.py describes them."""
+    with open_bag(path) as bag:
+        config = Playback(bag, ReplayOptions(changes or {})).write_config(folder)
+    specs = describe_replay(config, NodeOptions(play=str(path), play_speed=2))
+    return live(folder, flatten(config), specs=specs)

@@ -24,8 +24,9 @@ from comanip.default_file import find_default_file
 from comanip.errors import InputError, SetupError
 from comanip.folders import make_result_folder
 from comanip.ros.isolation import ROUTES_OUT, private_domain
-from comanip.ros.preflight import check_config
-from comanip.ros.system import NodeSpec
+from comanip.ros.preflight import check_config, check_simulation
+from comanip.ros.system import NodeSpec, describe_simulation
+from comanip.ros.viewing import start_rviz
 from launch import LaunchContext, LaunchDescription
 
 # Launch arguments that set one parameter each. An empty one leaves the parameter as it is.
@@ -39,6 +40,7 @@ SIMULATION_PARAMETERS = COMMON_PARAMETERS | {
     "controller": "controller.name",
     "trials": "sim.trials",
     "reaches": "sim.reaches",
+    "experimenter": "sim.experimenter",
     "view": "sim.view",
 }
 
@@ -107,6 +109,20 @@ def choose_bag(context: LaunchContext, kind: str) -> str:
     if out:
         raise InputError("out:= names a folder for the bag, but record:=false. Drop one of them.")
     return ""
+
+
+def simulation_arguments() -> list[DeclareLaunchArgument]:
+    return [switch("rviz", False, "Open RViz."), *recording_arguments()]
+
+
+def start_simulation(context: LaunchContext, config: Config, kind: str) -> list[Any]:
+    """The nodes around a simulated robot, as `simulation_arguments` ask."""
+    check_simulation(config)
+    rviz = is_on(context, "rviz")
+    viewer = [start_rviz(config.load_arm().root_frame, sim_time=True)] if rviz else []
+    extra = ("experiment", "markers") if rviz else ("experiment",)
+    nodes = describe_simulation(config, choose_bag(context, kind), extra)
+    return [*viewer, *start_nodes(nodes, may_end=["markers"])]
 
 
 def start_nodes(

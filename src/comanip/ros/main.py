@@ -10,6 +10,7 @@ from typing import Any
 from comanip.errors import ComanipError
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+LONGEST_TEARDOWN = 5  # s
 
 
 def node_class(name: str) -> Any:
@@ -38,6 +39,8 @@ def run_node(name: str, arguments: Sequence[str]) -> int:
         finally:
             node.running = False
             node.close()
+        # Fast DDS can spin for ever on a lock that a killed process held in shared memory.
+        signal.alarm(LONGEST_TEARDOWN)
         node.destroy_node()
     except KeyboardInterrupt:
         pass

@@ -96,7 +96,7 @@ class PlayerNode(ComanipNode):
 
     def _lead_in(self, first: m.JointSample) -> None:
         """Hold the first pose while the nodes arm, so that a reach at the very start counts."""
-        rate = self.config.task.rate
+        rate, self._armed_at = self.config.task.rate, first.stamp - LEAD_IN
         for before in range(round(LEAD_IN * rate), 0, -1):
             self._send(m.JointSample(first.stamp - before / rate, first.names, first.position))
 

@@ -22,6 +22,10 @@ def check_simulation(config: Config) -> None:
     check_config(config)
     if config.robot != Config().robot:
         config.load_arm()
+    if config.sim.view:
+        from comanip.sim.physics import check_screen
+
+        check_screen(config)
     if config.sim.physics == "gazebo":
         from comanip.sim.gazebo_env import find_gazebo
 

@@ -19,8 +19,12 @@ class SolvingNode(StageNode):
         topic = self.topic(Heartbeat)
         self._publisher = self.create_topic_publisher(topic)
         self._beat = serialize_message(topic.encode(self.encoder, Heartbeat(self.role)))
-        threading.Thread(target=self._keep_beating, daemon=True).start()
+        self._heart = threading.Thread(target=self._keep_beating, daemon=True)
+        self._heart.start()
         super().run()
+
+    def close(self) -> None:
+        self._heart.join()  # Its publisher is about to be destroyed.
 
     def _keep_beating(self) -> None:
         while self.running:

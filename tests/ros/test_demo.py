@@ -1,0 +1,127 @@
+"""`comanip demo` as a user runs it, and its bag through the live nodes again."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import psutil
+import pytest
+from live import PATIENCE, replayed
+from rosbags.highlevel import AnyReader
+
+from comanip.analysis.bags import open_bag
+from comanip.control import messages as m
+from comanip.control.topics import TOPICS
+from comanip.ros.system import STAGE_NODES
+
+DEMO = [sys.executable, "-m", "comanip", "demo"]
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    out = tmp_path_factory.mktemp("demo") / "a folder: with 'odd' words"
+    command = [*DEMO, "--trials", "1", "--set", "sim.speed=2", "--out", out, "--json"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=3 * PATIENCE)
+    assert result.returncode == 0, result.stderr
+    return out, json.loads(result.stdout)["trials"]
+
+
+def read_all(path, kind):
+    with open_bag(path) as bag:
+        topic = f"/{TOPICS[kind].name}"
+        return [TOPICS[kind].decode(ros) for _, ros in bag.peek(topic, bag.counts[topic])]
+
+
+def test_both_tasks_arrive_and_are_reported(demo):
+    out, trials = demo
+    assert [trial["task"] for trial in trials] == ["sync", "handover"]
+    for trial in trials:
+        assert trial["final_error"] < 0.02
+        assert len(trial["goal_estimate"]) == 3
+        assert min(trial["peak_force"], trial["solve_ms"], trial["latency_ms"]) > 0
+    assert "<svg" in (out / "report.html").read_text()
+
+
+def test_the_bag_holds_every_topic_and_the_commands(demo):
+    ours = "joints hand onset start rest guess goal plan transition command phase release run"
+    with AnyReader([demo[0] / "bag"]) as bag:
+        assert set(bag.topics) >= {
+            *(f"/comanip/{name}" for name in ours.split()),
+            *("/target_pose", "/target_stiffness", "/franka/joint_states", "/robot_description"),
+            *("/clock", "/diagnostics", f"/{TOPICS[m.PersonForce].name}"),
+        }
+    commands = read_all(demo[0] / "bag", m.Command)
+    assert np.median(np.diff([command.stamp for command in commands])) <= 1 / 200
+    stiffnesses = {tuple(command.stiffness[:3].round()) for command in commands}
+    assert {(0, 0, 0), (0, 0, 400), (400, 400, 400)} <= stiffnesses
+
+
+def test_a_replay_repeats_the_hand_over_and_offers_no_command_to_a_controller(demo, tmp_path):
+    bag, trials = demo[0] / "bag", demo[1]
+    with replayed(tmp_path, bag, {"task.name": "handover"}) as system:
+        system.wait_for(m.Phase.LEADING)
+        topics = [name for name, _ in system.node.get_topic_names_and_types()]
+        published = {name for name in topics if system.node.count_publishers(name)}
+    np.testing.assert_allclose(system.of(m.Goal)[0].position, trials[1]["goal_estimate"])
+    assert {name for name in published if not name.startswith("/comanip/")} == {
+        *("/franka/joint_states", "/robot_description", "/clock"),
+        *("/diagnostics", "/rosout", "/parameter_events"),
+    }
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_demo_leaves_no_process_and_a_readable_bag(tmp_path, stop):
+    lab = {"ROS_DOMAIN_ID": "7", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
+    command = [*DEMO, "--trials", "1000", "--out", tmp_path / "out"]
+    process = psutil.Popen(
+        command, env=os.environ | lab, stderr=subprocess.PIPE, start_new_session=True
+    )
+    try:
+        said = b""
+        while b"1/1000" not in said:
+            said += (news := process.stderr.read1())
+            assert news, said
+        nodes = process.children()
+        assert {node.cmdline()[3] for node in nodes} >= {*STAGE_NODES, "simulator"}
+        for node in nodes:
+            assert node.environ()["ROS_DOMAIN_ID"] not in ("0", "7")
+            assert node.environ()["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+        os.killpg(process.pid, stop)
+        assert b"Traceback" not in process.communicate(timeout=PATIENCE)[1]
+    finally:
+        process.poll() is None and process.kill()
+    deadline = time.monotonic() + (PATIENCE if stop is signal.SIGKILL else 0)
+    while any(map(is_alive, nodes)):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    with AnyReader([tmp_path / "out" / "bag"]) as bag:
+        assert sum(1 for _ in bag.messages()) == bag.message_count
+        assert "/comanip/plan" in bag.topics
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["--set", "limits.max_forse=20"], "limits.max_forse"),
+        (["--set", "limits.max_force=2000"], "limits.max_force"),
+        (["--strategy", "adaptiv"], "adaptiv"),
+        (["--set", "robot.name=fr4"], "fr4"),
+    ],
+)
+def test_bad_settings_stop_the_demo_before_it_leaves_anything(tmp_path, arguments, named):
+    result = subprocess.run([*DEMO, *arguments], capture_output=True, text=True, cwd=tmp_path)
+    assert result.returncode == 1
+    assert named in result.stderr
+    assert "Traceback" not in result.stderr
+    assert not any(tmp_path.iterdir())
