@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
-
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.messages import State
@@ -14,10 +12,10 @@ from comanip.control.spring import Spring
 from comanip.control.strategies.base import Strategy
 from comanip.control.strategies.lead import ArmLoad, lead_by
 from comanip.control.trial import Trial
+from comanip.inference.baselines import fit_minimum_jerk, minimum_jerk_progress
 from comanip.inference.profile import Profile
 from comanip.model.arm import Arm
 
-DURATIONS = np.geomspace(0.25, 6.0, 48)  # s, that the fit chooses from
 SAMPLES = 16  # of the path, per fit
 
 
@@ -34,7 +32,7 @@ class Curve:
         """Position, velocity and acceleration."""
         s = min((stamp - self.stamp) / self.duration, 1.0)
         return (
-            self.origin + _progress(s) * self.travel,
+            self.origin + minimum_jerk_progress(s) * self.travel,
             30 * (s * (1 - s)) ** 2 / self.duration * self.travel,
             60 * s * (1 - s) * (1 - 2 * s) / self.duration**2 * self.travel,
         )
@@ -77,21 +75,9 @@ class MinimumJerk(Strategy):
         return lead_by(force, state, stiffness, self.stiffness)
 
     def _fit(self, trial: Trial, state: State) -> Curve | None:
-        """For each duration the origin and the travel are linear least squares."""
         stamps, positions = self._recent.get_path(state.stamp - self.memory)
         if len(stamps) < 4:
             return None
         stride = -math.ceil(len(stamps) / SAMPLES)
-        stamps, positions = stamps[::stride], positions[::stride]
         began = trial.stamp - self.head_start
-        progress = _progress(np.minimum((stamps - began) / DURATIONS[:, None], 1.0))
-        centred = progress - progress.mean(axis=1, keepdims=True)
-        overlaps, sizes = centred @ positions, (centred**2).sum(axis=1) + 1e-18
-        best = int(((overlaps**2).sum(axis=1) / sizes).argmax())
-        travel = overlaps[best] / sizes[best]
-        origin = positions.mean(axis=0) - progress[best].mean() * travel
-        return Curve(began, DURATIONS[best], origin, travel)
-
-
-def _progress(s: Array | float) -> Array | float:
-    return s**3 * (10 - 15 * s + 6 * s**2)
+        return Curve(began, *fit_minimum_jerk(stamps[::stride], positions[::stride], began))

@@ -1,0 +1,27 @@
+"""A report's table, in the terminal."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from comanip.analysis.page import Table
+
+
+def print_table(table: "Table") -> None:
+    """Units in brackets go under their headings, which keeps the table narrow."""
+    names, units = zip(*(heading.partition(" (")[::2] for heading in table.columns), strict=True)
+    under = [[unit.rstrip(")") for unit in units]] if any(units) else []
+    rows = [names, *under, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            cell.ljust(width) if index < table.labels else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        click.echo(make_printable("  ".join(cells)))
+
+
+def make_printable(text: str) -> str:
+    """Text from a file must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
