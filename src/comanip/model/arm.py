@@ -54,10 +54,14 @@ class Arm:
     data: pin.Data
     tip_id: int
 
+    def hand_placement(self, q: Array) -> pin.SE3:
+        """The tip's frame."""
+        pin.forwardKinematics(self.model, self.data, q)
+        return pin.updateFramePlacement(self.model, self.data, self.tip_id)
+
     def hand_pose(self, q: Array) -> tuple[Array, Array]:
         """The tip's position (m) and orientation (x, y, z, w)."""
-        pin.forwardKinematics(self.model, self.data, q)
-        pose = pin.SE3ToXYZQUAT(pin.updateFramePlacement(self.model, self.data, self.tip_id))
+        pose = pin.SE3ToXYZQUAT(self.hand_placement(q))
         return pose[:3], pose[3:]
 
     def jacobian(self, q: Array) -> Array:

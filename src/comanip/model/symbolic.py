@@ -34,16 +34,6 @@ class Joint:
         return fixed + cosine * ca.cos(q) + sine * ca.sin(q), offset
 
 
-@dataclass(frozen=True)
-class HandMotion:
-    """The tip in the root frame. The columns of `rotation` are its axes."""
-
-    position: ca.SX
-    velocity: ca.SX
-    acceleration: ca.SX
-    rotation: ca.SX
-
-
 class SymbolicArm:
     """The geometry is constant. The inertias are symbols, so a new payload needs no new code."""
 
@@ -64,21 +54,13 @@ class SymbolicArm:
         parts = [part for joint in self.joints for part in vars(joint).values()]
         return str([part.tolist() for part in (*parts, self.tip_rotation, self.tip_offset)])
 
-    def hand_motion(self, q: ca.SX, dq: ca.SX, ddq: ca.SX) -> HandMotion:
-        """Carry the tip's motion from joint to joint towards the root, which needs least work."""
+    def hand_pose(self, q: ca.SX) -> tuple[ca.SX, ca.SX]:
+        """The tip's position and rotation. Going from the tip to the root needs least work."""
         position, axes = ca.SX(self.tip_offset), ca.SX(self.tip_rotation)
-        velocity = acceleration = ca.SX.zeros(3)
         for i, joint in reversed(list(enumerate(self.joints))):
-            turn = ca.SX(joint.turn)
-            lever = ca.SX(joint.slide) + ca.cross(turn, position)
-            carried = velocity + dq[i] * lever
-            acceleration = (
-                acceleration + ddq[i] * lever + dq[i] * ca.cross(turn, velocity + carried)
-            )
             rotation, offset = joint.placement(q[i])
             position, axes = offset + rotation @ position, rotation @ axes
-            velocity, acceleration = rotation @ carried, rotation @ acceleration
-        return HandMotion(position, velocity, acceleration, axes)
+        return position, axes
 
     def torque(self, q: ca.SX, dq: ca.SX, ddq: ca.SX, inertias: ca.SX) -> ca.SX:
         """Inverse dynamics without gravity, which the robot compensates (Newton-Euler)."""

@@ -23,13 +23,12 @@ log = logging.getLogger(__name__)
 Builders = Mapping[str, Callable[[], ca.Function]]
 
 _PACKAGE = Path(__file__).parents[1]
-_SOURCES = (
-    "model/symbolic.py",
-    "planning/uncertainty.py",
-    "planning/step.py",
-    "planning/kernels.py",
+_SOURCES = ("model/symbolic.py", "planning/expressions/*.py")
+# Not -ffast-math: loading a library built with it changes how the whole process rounds.
+_FLAGS = (
+    "-O2 -march=native -fPIC -fno-semantic-interposition -fno-math-errno -fno-trapping-math "
+    "-fno-signed-zeros -freciprocal-math -ffinite-math-only"
 )
-_FLAGS = ("-O2", "-march=native", "-fno-math-errno", "-fno-trapping-math", "-fPIC")
 
 
 def cache_folder() -> Path:
@@ -42,7 +41,7 @@ def load_functions(builders: Builders, identity: str, title: str) -> dict[str, c
 
     `identity` must differ wherever the builders' results do, other than by this package's source.
     """
-    command = (*shlex.split(os.environ.get("CC") or "cc"), *_FLAGS)
+    command = (*shlex.split(os.environ.get("CC") or "cc"), *_FLAGS.split())
     target = _describe_target(command)
     if target is None:
         return {name: build() for name, build in builders.items()}
@@ -64,8 +63,9 @@ def load_functions(builders: Builders, identity: str, title: str) -> dict[str, c
     return functions
 
 
+@functools.cache
 def _load(name: str, folder: Path) -> ca.Function:
-    return ca.external(name, str(folder / f"{name}.so"))
+    return ca.external((folder / f"{name}.symbol").read_text(), str(folder / f"{name}.so"))
 
 
 def _load_cached(builders: Builders, folder: Path) -> dict[str, ca.Function]:
@@ -94,8 +94,9 @@ def _compile_all(builders: Builders, command: tuple[str, ...], folder: Path, tit
     ):
         jobs = []
         for name, build in builders.items():
-            generator = ca.CodeGenerator(name)
-            generator.add(build())
+            generator, function = ca.CodeGenerator(name), build()
+            generator.add(function)
+            (folder / f"{name}.symbol").write_text(function.name())
             source = Path(scratch, f"{name}.c")
             source.write_text(generator.dump())
             jobs.append(pool.submit(_compile, source, command, folder))
@@ -119,7 +120,7 @@ def _compile(source: Path, command: tuple[str, ...], folder: Path) -> None:
 
 @functools.cache
 def _source_digest() -> str:
-    return ca.__version__ + _digest(*(_PACKAGE / source for source in _SOURCES))
+    return ca.__version__ + _digest(*sorted(f for x in _SOURCES for f in _PACKAGE.glob(x)))
 
 
 @functools.cache

@@ -1,96 +1,95 @@
 """The fast solver: iterative LQR on the mean, with the covariance handled by its adjoint."""
 
-import math
-import time
-from collections.abc import Mapping
-
-import casadi as ca
 import numpy as np
 
 from comanip.arrays import Array
-from comanip.errors import PlanningError
+from comanip.planning.deadline import Deadline
+from comanip.planning.expressions.step import Form
+from comanip.planning.kernels import Kernels
+from comanip.planning.problem import Problem
 from comanip.planning.sweep import Sweep
+
+MAX_ITERATIONS = 150
+LEAST_DAMPING = 0.03  # per rad² and second: a spare joint is almost free, and would swing far
+STRIDES = (1.0, 0.4, 0.12, 0.03, 0.005, 0.0)
 
 
 class Ilqr:
-    """Improves `states` and `controls` in place. Every array is allocated once."""
+    """Improves the problem's knots in place. Every array is allocated once."""
 
-    def __init__(self, kernels: Mapping[str, ca.Function], steps: int, inertias: Array) -> None:
-        rollout, backward = kernels["rollout"], kernels["backward"]
-        count = steps + 1
+    def __init__(self, kernels: Kernels, problem: Problem, form: Form) -> None:
+        rollout, backward = kernels[f"rollout{form.suffix}"], kernels[f"backward{form.suffix}"]
+        self._problem, rows, knots, count = problem, problem.rows, problem.knots, len(problem.rows)
 
-        def rows(width: int, extra: int = 0) -> Array:
-            return np.zeros((count + extra, width))
+        def allocate(size: int, extra_rows: int = 0) -> Array:
+            return np.zeros((count + extra_rows, size // count))
 
-        def rows_like(name: str, index: int, extra: int = 0) -> Array:
-            return rows(kernels[name].nnz_in(index), extra)
-
-        self._states, self._covariances = rows_like("rollout", 0, 1), rows_like("rollout", 1, 1)
-        self.states, self.covariances = self._states[:-1], self._covariances[:-1]
-        self.controls, self.hand = rows_like("rollout", 3), rows(rollout.nnz_out(4))
-        self._old_states, self._old_controls = rows_like("rollout", 2), rows_like("rollout", 3)
-        self._gains, self._stride, self._costs = rows_like("rollout", 4), rows(1), rows(2)
-        self._parameters = rows_like("rollout", 6)
-        bodies = np.tile(inertias, (count, 1))
-        law = [self._old_states, self._old_controls, self._gains, self._stride]
+        stored, covariances = problem.stored, problem.covariances
+        self._moved, moves = stored[:, : knots.shape[1]], np.zeros_like(knots)
+        self._spent = spent = np.zeros(count + 1)
+        self._gains, self._stride = allocate(rollout.nnz_in(7)), allocate(rollout.nnz_in(8))
+        self._locate = Sweep(kernels["locate"], [knots[:2], rows[:2]], [stored[:2]])
+        recursion = [stored[:-2], stored[1:-1], moves[:-2], moves[1:-1], covariances[:-1]]
         self._rollout = Sweep(
             rollout,
-            [self.states, self.covariances, *law, self._parameters, bodies],
-            [self._states[1:], self._covariances[1:], self.controls, self._costs, self.hand],
+            [*recursion, spent[:-1], knots[2:], self._gains, self._stride, rows],
+            [stored[2:], moves[2:], covariances[1:], spent[1:]],
         )
 
         # A sweep only runs forwards, so the backward one works on reversed copies.
-        self._values, adjoints = rows_like("backward", 0, 1), rows_like("backward", 1, 1)
-        self._reversed = [rows_like("backward", index) for index in (2, 3, 4)]
-        self._damping, self._reversed_gains = rows(1), rows_like("rollout", 4)
-        self._reversed_parameters = rows_like("rollout", 6)
+        self._values = values = allocate(backward.nnz_in(0), 1)
+        adjoints, self._damping = np.zeros_like(covariances), np.zeros(count)
+        self._reversals = [(np.zeros_like(x), x[::-1]) for x in (stored, covariances[:-1])]
+        (stored, _), (covariances, _) = self._reversals
+        self._reversed_rows, gains = np.zeros_like(rows), np.zeros_like(self._gains)
+        self._gains_in_order = gains[::-1]
+        recursion = [values[:-1], adjoints[:-1], stored[2:], stored[1:-1], stored[:-2]]
         self._backward = Sweep(
             backward,
-            [
-                self._values[:-1],
-                adjoints[:-1],
-                *self._reversed,
-                self._damping,
-                self._reversed_parameters,
-                bodies,
-            ],
-            [self._values[1:], adjoints[1:], self._reversed_gains],
+            [*recursion, covariances, self._damping, self._reversed_rows],
+            [values[1:], adjoints[1:], gains],
         )
         self.iterations = 0
+
+    def evaluate(self) -> float:
+        """The cost of the problem's knots as they are."""
+        self._locate.run()
+        self._gains.fill(0.0)
+        return self._roll(0.0)
+
+    def solve(self, deadline: Deadline) -> None:
+        """Go downhill until a step gains less than the tolerance."""
+        cost, damping, tolerance = self.evaluate(), LEAST_DAMPING, self._problem.settings.tolerance
+        self._reversed_rows[...] = self._problem.rows[::-1]
+        for self.iterations in range(1, MAX_ITERATIONS + 1):  # noqa: B020
+            deadline.check()
+            expected = self._find_law(damping)
+            for stride in STRIDES:
+                gained = cost - self._roll(stride)
+                if gained > 0:
+                    break
+            self._accept()
+            cost -= gained
+            if not expected > tolerance * max(abs(cost), 1e-3):
+                break
+            if gained < 0.3 * expected:
+                damping *= 5
+            elif gained > 0.7 * expected:
+                damping = max(damping / 3, LEAST_DAMPING)
+
+    def _find_law(self, damping: float) -> float:
+        """Sweep backwards, and return what a full stride is expected to gain."""
+        for copy, reversed_view in self._reversals:
+            copy[...] = reversed_view
+        self._damping.fill(damping)
+        self._backward.run()
+        self._gains[...] = self._gains_in_order
+        return -self._values.item(-1) / 2
 
     def _roll(self, stride: float) -> float:
         self._stride.fill(stride)
         self._rollout.run()
-        return float(self._costs[:, 0].sum())
+        return self._spent.item(-1)
 
-    def solve(self, rows: np.ndarray, state: Array, controls: Array, until: float) -> float:
-        self._parameters.reshape(-1)[:] = rows.view(float)
-        self._reversed_parameters[:] = self._parameters[::-1]
-        self._states[0] = state
-        self._old_controls[:] = controls
-        self._gains.fill(0.0)
-        self._old_states.fill(0.0)
-        cost, mu = self._roll(0.0), 0.0
-        for self.iterations in range(1, 100):
-            if time.perf_counter() > until:
-                raise PlanningError("The solve passed its deadline.")
-            self._old_states[:], self._old_controls[:] = self.states, self.controls
-            for copy, array in zip(self._reversed, (self.states, self.covariances, self.controls)):
-                copy[:] = array[::-1]
-            self._damping[:] = mu
-            self._backward.run()
-            self._gains[:] = self._reversed_gains[::-1]
-            expected = -self._values[-1, -1] / 2
-            stride = 1.0
-            for _ in range(8):
-                new = self._roll(stride)
-                if new < cost:
-                    break
-                stride *= 0.4
-            else:
-                new = self._roll(0.0)
-            cost = new
-            if expected < 1e-4 and mu < 1:
-                break
-            mu = max(mu * 5, 1e-3) if stride < 0.3 else mu / 5
-        return cost
+    def _accept(self) -> None:
+        self._problem.knots[...] = self._moved

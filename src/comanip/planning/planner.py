@@ -1,58 +1,87 @@
 """Plans a human-like reach."""
 
+import contextlib
 import math
-import time
-from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from comanip.arrays import Array
-from comanip.errors import PlanningError
+from comanip.errors import InputError, PlanningError
 from comanip.model.arm import Arm
-from comanip.model.symbolic import SymbolicArm, inertia_values
-from comanip.planning import kernels
-from comanip.planning.compiler import load_functions
+from comanip.planning.deadline import Deadline
+from comanip.planning.expressions.ilqr_kernels import Summary
+from comanip.planning.expressions.step import Form
+from comanip.planning.first_guess import FirstGuess
 from comanip.planning.ilqr import Ilqr
-from comanip.planning.problem import ProblemWriter, Reach
+from comanip.planning.kernels import load_kernels, solver_recipes
+from comanip.planning.plan import Plan
+from comanip.planning.problem import Problem
 from comanip.planning.settings import MotorModel, PlannerSettings
-from comanip.planning.step import Form, Step
 from comanip.planning.sweep import Sweep
 
+__all__ = ["SOLVERS", "Plan", "Planner"]
 
-@dataclass(frozen=True)
-class Plan:
-    """One row per step. `position`, `velocity` and `acceleration` are the hand's."""
+SOLVERS = ("fast", "reference")
+REST_SPEED = 0.01  # rad/s
+MAX_SOLVES = 8  # for one plan
+MAX_STIFFENINGS = 3
+STIFFER = 20.0  # the limits' penalty, after a solve that broke one
+SLOWER = 2.0  # the horizon, after a solve that the speed or torque limits kept from arriving
 
-    t: Array
-    position: Array
-    velocity: Array
-    acceleration: Array
-    q: Array
-    dq: Array
-    tau: Array
-    objective: float
-    solve_ms: float
+_LIMITS = {
+    "range": "a joint's range",
+    "speed": "a joint's speed limit",
+    "hand_speed": "planner.max_speed",
+    "torque": "a joint's torque limit",
+}
+
+
+class Solver(Protocol):
+    """Improves the knots of the problem that it was made for, and leaves them evaluated."""
+
+    iterations: int
+
+    def solve(self, deadline: Deadline) -> None: ...
 
 
 class Planner:
-    """Plans reaches for one arm and motor model."""
+    """Plans reaches for one arm and motor model. It serves one thread."""
 
     def __init__(
         self, arm: Arm, motor: MotorModel, settings: PlannerSettings, solver: str = "fast"
     ) -> None:
-        self._arm, self._settings = arm, settings
-        symbolic = SymbolicArm(arm)
-        builders = {
-            name: lambda name=name: getattr(kernels, f"{name}_kernel")(
-                Step(symbolic, Form(motor.space))
-            )
-            for name in ("backward", "rollout", "follow", "torque")
-        }
-        self._kernels = load_functions(builders, symbolic.fingerprint() + motor.space, arm.name)
-        self._writer = ProblemWriter(arm, motor, settings)
-        self._bodies = np.tile(inertia_values(arm), (settings.steps + 1, 1))
-        self._ilqr = Ilqr(self._kernels, settings.steps, inertia_values(arm))
+        if solver not in SOLVERS:
+            raise InputError(f"There is no solver '{solver}'. Choose {' or '.join(SOLVERS)}.")
+        # Where the command is not the torque itself, the torque limit triples a step's work and
+        # seldom binds. So it joins the problem only after a plan has broken it.
+        forms = [Form("hand")] * (motor.space == "hand") + [Form(motor.space, torque_limited=True)]
+        kernels = load_kernels(
+            arm, motor.space, settings.steps, solver_recipes(forms[::-1], settings.steps)
+        )
+        self.problem = problem = Problem(kernels, arm, motor, settings)
+        self.guess = FirstGuess(kernels, problem)
+        fast = [Ilqr(kernels, problem, form) for form in forms]
+        self.solvers: list[Solver] = list(fast)
+
+        n, stored, covariances = len(arm.ready), problem.stored, problem.covariances
+        self._summaries = summaries = np.zeros((len(covariances), len(Summary._fields)))
+        self._table = np.zeros((len(problem.rows), 10 + 3 * n))
+        edges = np.cumsum([1, 3, 3, 3, n, n, n]).tolist()
+        self._columns = [(slice(None), x) for x in (0, *map(slice, edges, edges[1:]))]
+        self._report = Sweep(
+            kernels["report"],
+            [stored[:-2], stored[1:-1], stored[2:], covariances[:-1], summaries[:-1], problem.rows],
+            [covariances[1:], summaries[1:], self._table],
+        )
+        if solver == "reference":
+            from comanip.planning.reference import Reference
+
+            self.solvers = [Reference(problem, *pair) for pair in zip(forms, fast, strict=True)]
+            self.solvers[0].prepare()
+        # The first call pages in the code, which a live solve should not wait for.
+        with contextlib.suppress(PlanningError):
+            self.plan(arm.ready, np.zeros(n), arm.hand_pose(arm.ready)[0], 0.04)
 
     def plan(
         self,
@@ -64,37 +93,69 @@ class Planner:
         elapsed: float = 0.0,
         deadline: float | None = None,
     ) -> Plan:
-        began = time.perf_counter()
-        q, dq, goal = (np.array(x, float) for x in (q, dq, goal))
-        reach = Reach.of(self._arm, q, dq, goal, np.ones(3) * width / 2)
-        d, n = reach.distance, len(q)
-        duration = 0.3 + 0.13 * math.log2(1 + d / reach.radii.min()) + 0.3 * reach.speed
-        duration = max(duration, 1.6 * d / self._settings.max_speed)
-        problem = self._writer.write(reach, self._settings.horizon or 1.8 * duration)
-        s = np.minimum(problem.t / duration, 1)[:, None]
-        a, b = goal - reach.position, reach.velocity * duration
-        hand = np.hstack([
-            reach.position + a * (3 * s**2 - 2 * s**3) + b * s * (1 - s) ** 2,
-            (a * 6 * s * (1 - s) + b * (1 - s) * (1 - 3 * s)) / duration,
-            (a * (6 - 12 * s) + b * (6 * s - 4)) * (s < 1) / duration**2,
-        ])  # fmt: skip
-        count = len(s)
-        joints, states = np.zeros((count, 3 * n)), np.zeros((count + 1, 2 * n))
-        joints[:, :n], states[0] = q, np.concatenate([q, dq])
-        controls, tau = np.zeros((count, n)), np.zeros((count, n))
-        given = [problem.rows.view(float).reshape(count, -1), self._bodies]
-        inputs = [states[:-1], hand, joints, *given]
-        follow = Sweep(self._kernels["follow"], inputs, [states[1:], controls])
-        follow.run()
-        ilqr = self._ilqr
-        cost = ilqr.solve(problem.rows, states[0], controls, began + (deadline or math.inf))
-        torque = Sweep(self._kernels["torque"], [ilqr.states, ilqr.controls, *given], [tau])
-        torque.run()
-        x, path = ilqr.states.copy(), ilqr.hand.copy()
-        if not np.linalg.norm((path[-1, :3] - goal) / reach.radii) < 1:
-            raise PlanningError(f"The goal {goal.round(3).tolist()} is out of the arm's reach.")
-        solve_ms = 1e3 * (time.perf_counter() - began)
-        return Plan(
-            problem.t, path[:, :3], path[:, 3:6], path[:, 6:9], x[:, :n], x[:, n:], tau,
-            cost * problem.cost_scale, solve_ms,
-        )  # fmt: skip
+        """From a state (rad, rad/s) to rest at a goal (m), or PlanningError.
+
+        `width` is the target's full width (m): one number, or one for each of x, y and z. `warm`
+        is an earlier plan to start from, which began `elapsed` seconds ago. `deadline` is the
+        seconds that solving may take. The result depends on nothing but the arguments.
+        """
+        clock, problem = Deadline(deadline), self.problem
+        problem.set_reach(q, dq, goal, width)
+        if warm is not None and not (elapsed >= 0 and warm.q.shape[1] == len(problem.q)):
+            raise InputError("`warm` must be a plan for this arm, and `elapsed` at least 0.")
+        duration, horizon = self.guess.choose_times()
+        problem.set_horizon(horizon)
+        self.guess.write(duration, warm, elapsed)
+        level = stiffenings = iterations = 0
+        for _ in range(MAX_SOLVES):
+            self.solvers[level].solve(clock)
+            iterations += self.solvers[level].iterations
+            self._report.run()
+            summary = Summary(*self._summaries[-1].tolist())
+            fault = self._find_fault(summary)
+            if fault is None:
+                table = self._table.copy()
+                arrays = [table[columns] for columns in self._columns]
+                return Plan(*arrays, summary.objective, 1e3 * clock.check(), iterations)  # type: ignore[call-arg, arg-type]
+            hurried = max(summary.speed, summary.hand_speed, summary.torque) > 0.1
+            if not self._arrives(summary) and not hurried:
+                break
+            if summary.torque > 1 and level + 1 < len(self.solvers):
+                level += 1
+            elif self._arrives(summary) and stiffenings < MAX_STIFFENINGS:
+                problem.row.limit_weight *= STIFFER
+                stiffenings += 1
+            elif hurried and not problem.settings.horizon:
+                duration, horizon, stiffenings = SLOWER * duration, SLOWER * horizon, 0
+                problem.set_horizon(horizon)
+                self.guess.write(duration)
+            else:
+                break
+        raise PlanningError(f"No plan reaches {problem.goal.round(4).tolist()} m: {fault}")
+
+    def _arrives(self, summary: Summary) -> bool:
+        max_tilt = self.problem.settings.max_tilt
+        return summary.miss_in_radii < 1 and summary.tilt < math.sin(max_tilt)
+
+    def _find_fault(self, summary: Summary) -> str | None:
+        """What is wrong with a solution, whatever the solver thought of it."""
+        settings = self.problem.settings
+        later = ", or raise planner.horizon" if settings.horizon else ""
+        if not math.isfinite(sum(summary)):
+            return "the solve broke down. Check the robot's description and the motor model."
+        if summary.miss_in_radii >= 1:
+            return (
+                f"it is out of reach, and the hand ends {1e3 * summary.miss:.0f} mm from it. "
+                f"Choose a goal that the arm can reach{later}."
+            )
+        if not self._arrives(summary):
+            return (
+                f"the hand would have to turn by more than planner.max_tilt ({settings.max_tilt:g} "
+                "rad). Choose a goal that the arm can reach with its orientation held."
+            )
+        if max(summary[-len(_LIMITS) :]) > 1:
+            broken = _LIMITS[max(_LIMITS, key=lambda name: getattr(summary, name))]
+            return f"it would break {broken}. Start more slowly or further from the limits{later}."
+        if summary.final_speed > REST_SPEED:
+            return f"the arm cannot come to rest in time. Start more slowly{later}."
+        return None

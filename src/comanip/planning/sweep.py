@@ -3,24 +3,23 @@
 from collections.abc import Sequence
 
 import casadi as ca
-import numpy as np
 
 from comanip.arrays import Array
 
 
 class Sweep:
-    """Calls `function` on row 0 of each array, then on row 1, and so on, without any copy.
+    """Binds arrays to a mapped function, which `run` calls without any copy and without the GIL.
 
-    CasADi's serial map works through the rows in order. So a recursion is an output array that is
-    an input array moved on by one row, and the number of steps needs no code of its own.
+    CasADi's serial map works through the arrays' rows in order. So a recursion is an output array
+    that is an input array moved on by one row.
     """
 
     def __init__(
-        self, function: ca.Function, inputs: Sequence[np.ndarray], outputs: Sequence[Array]
+        self, function: ca.Function, inputs: Sequence[Array], outputs: Sequence[Array]
     ) -> None:
         self._arrays = (inputs, outputs)  # the buffer holds bare pointers into these
-        self._buffer, self.run = function.map(len(inputs[0]), "serial").buffer()
+        self._buffer, self.run = function.buffer()
         for index, array in enumerate(inputs):
-            self._buffer.set_arg(index, array.view(float).data)
+            self._buffer.set_arg(index, array.data)
         for index, array in enumerate(outputs):
             self._buffer.set_res(index, array.data)

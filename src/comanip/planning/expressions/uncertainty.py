@@ -19,12 +19,15 @@ class ErrorDynamics:
     to_hand: ca.SX
 
 
-def hand_error_dynamics(step: ca.SX, damping: ca.SX, sideways: ca.SX) -> ErrorDynamics:
-    """A damped unit mass on three axes, by the trapezoidal rule."""
+def hand_error_dynamics(
+    before: ca.SX, after: ca.SX, damping: ca.SX, sideways: ca.SX
+) -> ErrorDynamics:
+    """A damped unit mass on three axes, by leapfrog: the speed is that of the step before."""
     eye = ca.SX.eye(3)
-    gain = step / (1 + step * damping / 2)
-    a = ca.blockcat([[eye, gain * eye], [ca.SX(3, 3), (1 - gain * damping) * eye]])
-    b = ca.vertcat(step / 2 * gain * eye, gain * eye)
+    slowed = 1 / (1 + damping * before / 2)
+    kept, gain = (1 - damping * after / 2) * slowed, (before + after) / 2 * slowed
+    a = ca.blockcat([[eye, after * kept * eye], [ca.SX(3, 3), kept * eye]])
+    b = ca.vertcat(after * gain * eye, gain * eye)
     mixing = ca.SX.ones(3, 3) * sideways
     for axis in range(3):
         mixing[axis, axis] = 1
@@ -45,13 +48,10 @@ def joint_error_dynamics(
 def propagate_covariance(
     dynamics: ErrorDynamics, covariance: ca.SX, squared_command: ca.SX, noise: ca.SX, kept: ca.SX
 ) -> ca.SX:
-    """Σ' = k² A Σ Aᵀ + k κ B diag(c²) Bᵀ, where feedback keeps the share k of an error per step.
-
-    New noise arrives in the middle of the step on average, so it meets half as much feedback.
-    """
-    variance = ca.diag(kept * noise * (dynamics.mixing @ squared_command))
+    """Σ' = k² (A Σ Aᵀ + κ B diag(c²) Bᵀ), where feedback keeps the share k of an error per step."""
+    variance = ca.diag(noise * (dynamics.mixing @ squared_command))
     a, b = dynamics.a, dynamics.b
-    return kept**2 * (a @ covariance @ a.T) + b @ variance @ b.T
+    return kept**2 * (a @ covariance @ a.T + b @ variance @ b.T)
 
 
 def expected_reward(miss: ca.SX, spread: ca.SX, target: ca.SX) -> ca.SX:

@@ -1,0 +1,24 @@
+"""The time that a solve may take."""
+
+import math
+import time
+
+from comanip.errors import PlanningError
+
+
+class Deadline:
+    """Runs from its creation. None allows any time, so that results do not depend on the clock."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self._began = time.perf_counter()
+        self._seconds = math.inf if seconds is None else seconds
+
+    def check(self) -> float:
+        """Raise PlanningError once it has passed. Returns the seconds used so far."""
+        used = time.perf_counter() - self._began
+        if used > self._seconds:
+            raise PlanningError(
+                f"The solve passed its deadline of {1e3 * self._seconds:g} ms. Free a core for "
+                "the planner, or allow more time."
+            )
+        return used
