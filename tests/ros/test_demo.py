@@ -25,7 +25,11 @@ DEMO = [sys.executable, "-m", "comanip", "demo"]
 def demo(tmp_path_factory):
     out = tmp_path_factory.mktemp("demo") / "a folder: with 'odd' words"
     command = [*DEMO, "--trials", "1", "--set", "sim.speed=2", "--out", out, "--json"]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=3 * PATIENCE)
+    # Humble always checks the types of a message's fields, and Jazzy only when asked.
+    environment = os.environ | {"ROS_PYTHON_CHECK_FIELDS": "1"}
+    result = subprocess.run(
+        command, env=environment, capture_output=True, text=True, timeout=3 * PATIENCE
+    )
     assert result.returncode == 0, result.stderr
     return out, json.loads(result.stdout)["trials"]
 

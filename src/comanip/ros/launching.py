@@ -1,12 +1,15 @@
 """What the launch files share. Only `ros2 launch` imports this."""
 
 import contextlib
+import difflib
 import functools
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import yaml
 from launch.actions import (
     DeclareLaunchArgument,
     LogInfo,
@@ -52,19 +55,29 @@ def describe_launch(
 ) -> LaunchDescription:
     """Declare the arguments, check the configuration, and only then `build` the actions."""
 
+    declared = [
+        argument("config", "", "A parameter file, read after config/default.yaml."),
+        *(argument(key, "", f"Sets the parameter {name}.") for key, name in parameters.items()),
+        *arguments,
+    ]
+
     def configure(context: LaunchContext) -> list[Any]:
+        _refuse_unknown(context, [declaration.name for declaration in declared])
         config = load_config(find_default_file(), overrides=read_changes(context, parameters))
         check_config(config)
         return build(context, config)
 
-    return LaunchDescription(
-        [
-            argument("config", "", "A parameter file, read after config/default.yaml."),
-            *(argument(key, "", f"Sets the parameter {name}.") for key, name in parameters.items()),
-            *arguments,
-            OpaqueFunction(function=configure),
-        ]
-    )
+    return LaunchDescription([*declared, OpaqueFunction(function=configure)])
+
+
+def _refuse_unknown(context: LaunchContext, known: list[str]) -> None:
+    """`ros2 launch` ignores a misspelt argument. A file that includes ours has its own."""
+    if Path(context.locals.current_launch_file_path).name not in (Path(w).name for w in sys.argv):
+        return
+    for name in (word.partition(":=")[0] for word in context.argv):
+        if name not in known and "." not in name:
+            choices = difflib.get_close_matches(name, known, n=1) or known
+            raise InputError(f"There is no launch argument {name}. Try: {', '.join(choices)}.")
 
 
 def read_changes(
@@ -73,7 +86,15 @@ def read_changes(
     """The parameters that `config:=` and the other arguments set, by dotted name."""
     given = context.launch_configurations
     filed = read_parameter_file(Path(given["config"]).expanduser()) if given["config"] else {}
-    return filed | {name: given[key] for key, name in parameters.items() if given[key]}
+    dotted = {name: _read_value(name, given[name]) for name in given if "." in name}
+    return filed | dotted | {name: given[key] for key, name in parameters.items() if given[key]}
+
+
+def _read_value(name: str, text: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise InputError(f"Cannot read the value in {name}:={text}: {error}") from error
 
 
 def argument(name: str, default: str | None, description: str) -> DeclareLaunchArgument:

@@ -20,6 +20,7 @@ from comanip.ros.node import ComanipNode
 QUEUE_DEPTH = 5000
 WRITE_PERIOD = 0.1  # s
 DISCOVERY_PERIOD = 1.0  # s
+LAST_WORDS = 0.15  # s; Ctrl-C on a launch reaches `authority` and us at once
 GLOBAL_TOPICS = ("/clock", "/diagnostics", "/rosout", "/tf", "/tf_static")
 
 
@@ -50,6 +51,7 @@ class RecorderNode(ComanipNode):
         self.get_logger().info(f"Recording into {self.options.record}")
 
     def close(self) -> None:
+        time.sleep(LAST_WORDS)
         self.loop.turn(0.0)
         self._write(math.inf)
         self._bag.close()
