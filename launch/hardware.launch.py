@@ -64,7 +64,8 @@ def build(context: LaunchContext, config: Config) -> list:
         description_topic="robot_description",
         record=launching.choose_bag(context, "hardware"),
     )
-    nodes = describe_nodes(config, options, sim_time=False, extra=("experiment", "markers"))
+    extra = ("experiment", "markers") if rviz else ("experiment",)
+    nodes = describe_nodes(config, options, sim_time=False, extra=extra)
     actions = launching.start_nodes(nodes, namespace, may_end=["markers"])
     if rviz:
         actions.append(start_rviz(f"{config.robot.joint_prefix}{robot_type}_link0", namespace))

@@ -1,5 +1,6 @@
 """Builds the stand-in for franka_msgs once, for tests that need Franka's services."""
 
+import ctypes
 import hashlib
 import importlib.util
 import os
@@ -25,6 +26,9 @@ def provide_franka_msgs(monkeypatch):
     monkeypatch.syspath_prepend(packages)
     monkeypatch.setenv("PYTHONPATH", str(packages), prepend=os.pathsep)
     monkeypatch.setenv("LD_LIBRARY_PATH", str(prefix / "lib"), prepend=os.pathsep)
+    # This process has read LD_LIBRARY_PATH already, but finds by name what it has loaded.
+    for library in (prefix / "lib").glob("*typesupport*.so"):
+        ctypes.CDLL(str(library))
 
 
 def _build():

@@ -49,6 +49,10 @@ class Arming:
         """By the last checks, however old: a silent watchdog is no reason to drop the hold."""
         return bool(self._findings) and not self._list_errors(f.BEFORE_COMMANDING)
 
+    def excuse_silence(self, duration: float) -> None:
+        """This node itself stood still for so long, and could hear nothing."""
+        self._heard = min(self._heard + duration, time.monotonic())
+
     def find_problem(self, checks: Collection[str] | None = None) -> str:
         """All that fails among these checks, or among all. Empty if nothing does."""
         if self.watchdog.level is Level.ERROR:

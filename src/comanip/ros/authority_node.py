@@ -50,6 +50,7 @@ class AuthorityNode(StageNode):
         self._link = ControllerLink(self) if self.options.command_controller else None
         self._arming = Arming(self)
         self._diagnostics = FindingsPublisher(self, DIAGNOSTICS)
+        self._last_beat = time.monotonic()
         # A step of the system's clock must not look like a stall.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._tick_clock = self.get_clock() if self.get_parameter("use_sim_time").value else steady
@@ -78,6 +79,8 @@ class AuthorityNode(StageNode):
         super().emit(message)
         if isinstance(message, Release) and message.fault:
             self.get_logger().error(f"Disarmed. {message.cause}")
+        elif message is Phase.DISARMED:
+            self._diagnose()
 
     def close(self) -> None:
         last_word = self._link.release() if self._link else None
@@ -94,6 +97,9 @@ class AuthorityNode(StageNode):
 
     def _beat(self) -> None:
         self.say(Heartbeat(self.role))
+        last_beat, self._last_beat = self._last_beat, time.monotonic()
+        if (gap := self._last_beat - last_beat) > 5 * HEARTBEAT_PERIOD:
+            self._arming.excuse_silence(gap)
         self._arming.conclude()
         if self.stage.phase is not Phase.DISARMED and (cause := self._find_problem(f.WHILE_ARMED)):
             self.deliver(Fault(cause))

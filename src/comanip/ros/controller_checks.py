@@ -13,7 +13,7 @@ from comanip.control.controller_parameters import (
     compute_controller_parameters,
     find_harmful_parameters,
 )
-from comanip.control.controllers import CONTROLLERS
+from comanip.control.controllers import CONTROLLERS, CRISP_CEILING
 from comanip.control.findings import Finding, Level
 from comanip.ros.node import ComanipNode
 
@@ -155,6 +155,12 @@ class ControllerChecks:
         return ["A node" if name == UNKNOWN_NODE else name for name in names]
 
     def _check_settings(self) -> Finding:
+        if self.parameters.get(CRISP_CEILING) == 0:
+            problem = (
+                f"The watchdog has released the arm, by setting {CRISP_CEILING} to 0. It undoes "
+                "that once authority alone commands the controller."
+            )
+            return Finding(f.SETTINGS, Level.ERROR, problem)
         harmful = find_harmful_parameters(self._node.config, self._wanted, self.parameters)
         if not harmful:
             return Finding(f.SETTINGS, Level.OK, "Damping and filters are sound.")

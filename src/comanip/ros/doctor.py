@@ -49,13 +49,15 @@ def examine(node: ComanipNode, probe: bool) -> list[Finding]:
     if last := reports.get(f.LAST_RELEASE):  # It is history, and no obstacle to arming.
         found.append(dataclasses.replace(last, level=min(last.level, Level.WARN)))
 
+    if reports:
+        node.spin(lambda: phases, SETTLING_TIME)
     if phases and phases[-1] is not Phase.DISARMED and f.FOLLOWING in reports:
         return [*found, reports[f.FOLLOWING]]
     if not probe:
         skipped = "as you asked"
     elif not _pass(found):
         skipped = "until the errors are mended"
-    elif not (phases and node.spin(prober.service_is_ready, DISCOVERY_TIME)):
+    elif not (reports and node.spin(prober.service_is_ready, SETTLING_TIME)):
         skipped = "since only authority may command the controller"
     else:
         call = prober.call_async(Trigger.Request())

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from comanip.config import Config
 from comanip.errors import SetupError
 from comanip.model.arm import Arm
 from comanip.ros.interfaces import ros_class
+from comanip.ros.node import ComanipNode
 
 BROADCASTERS = ("joint_state_broadcaster", "franka_robot_state_broadcaster")
 LONGEST_LEVER = 0.875  # m, from a force on the hand to one of the four large joints
@@ -27,13 +27,16 @@ ROBOT_MODES: dict[int, tuple[str, str | None]] = {
 }
 
 
-def find_server_namespace(config: Config, namespace: str) -> str:
+def find_server_namespace(node: ComanipNode) -> str:
     """Where the robot's `service_server` and `action_server` are, ending in a slash.
 
-    They put themselves under the arm's prefix, unless the whole process is given a namespace.
+    They put themselves under the arm's prefix, unless their process is given a namespace, as
+    franka_bringup gives it even when that is the root.
     """
-    inner = namespace.strip("/") or config.robot.joint_prefix.removesuffix("_")
-    return f"/{inner}/" if inner else "/"
+    own = node.get_namespace().rstrip("/") + "/"
+    prefixed = f"/{node.config.robot.joint_prefix.removesuffix('_')}/"
+    services = dict(node.get_service_names_and_types())
+    return prefixed if own == "/" and f"{prefixed}service_server/set_load" in services else own
 
 
 def describe_load(arm: Arm) -> dict[str, Any]:
@@ -60,11 +63,12 @@ def describe_thresholds(arm: Arm, force: float) -> dict[str, Any]:
     }
 
 
-def explain_recovery(config: Config, namespace: str) -> str:
+def explain_recovery(node: ComanipNode) -> str:
+    config, namespace = node.config, node.get_namespace()
     manager = f" -c {namespace}/controller_manager" if namespace.strip("/") else ""
     hardware = shlex.quote(f"{config.robot.joint_prefix}FrankaHardwareInterface")
     controllers = " ".join((*BROADCASTERS, shlex.quote(config.controller.node_name)))
-    action = f"{find_server_namespace(config, namespace)}action_server/error_recovery"
+    action = f"{find_server_namespace(node)}action_server/error_recovery"
     return (
         "To recover, clear what the arm met, then run in turn: "
         f"`ros2 action send_goal {action} franka_msgs/action/ErrorRecovery {{}}`, "

@@ -1,5 +1,6 @@
 """The `preparation` node: tells the robot what it must know before a controller starts."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -43,14 +44,22 @@ class PreparationNode(ComanipNode):
 
     def _call(self, service: str, type_name: str, fields: dict[str, Any]) -> None:
         ros_type = require_franka_type(f"franka_msgs/srv/{type_name}")
-        name = f"{find_server_namespace(self.config, self.get_namespace())}service_server/{service}"
-        client = self.create_client(ros_type, name)
-        self._wait(
-            client.service_is_ready,
-            SERVICE_TIMEOUT,
-            f"There is no service {name}. Check the robot's address, that FCI is active in Desk, "
-            "and the namespace and the arm's prefix.",
+
+        def find_name() -> str:
+            return f"{find_server_namespace(self)}service_server/{service}"
+
+        absence = (
+            f"There is no service {find_name()}. Check the robot's address, that FCI is active "
+            "in Desk, and the namespace and the arm's prefix."
         )
+        self._wait(
+            lambda: find_name() in dict(self.get_service_names_and_types()),
+            SERVICE_TIMEOUT,
+            absence,
+        )
+        name = find_name()
+        client = self.create_client(ros_type, name)
+        self._wait(client.service_is_ready, ANSWER_TIMEOUT, absence)
         values = {key: np.asarray(value, float).tolist() for key, value in fields.items()}
         call = client.call_async(ros_type.Request(**values))
         self._wait(call.done, ANSWER_TIMEOUT, f"{name} does not answer: restart the bring-up.")
@@ -61,7 +70,7 @@ class PreparationNode(ComanipNode):
                 "cannot carry: see `ros2 control list_controllers`, Desk and robot.payload_mass."
             )
 
-    def _wait(self, until: Any, timeout: float, problem: str) -> None:
+    def _wait(self, until: Callable[[], object], timeout: float, problem: str) -> None:
         if not self.spin(until, timeout):
             if not self.running:
                 raise KeyboardInterrupt

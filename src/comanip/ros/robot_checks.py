@@ -84,13 +84,13 @@ class RobotChecks:
         name, way_out = ROBOT_MODES.get(mode, (f"in mode {mode}", "See Desk."))
         if way_out is None:
             return Finding(f.ROBOT_MODE, Level.OK, f"The robot is {name}.")
-        way_out = way_out or explain_recovery(self._node.config, self._node.get_namespace())
+        way_out = way_out or explain_recovery(self._node)
         return Finding(f.ROBOT_MODE, Level.ERROR, f"The robot is {name}. {way_out}")
 
     def _explain_silence(self) -> str:
         node, topic = self._node, self.joints.topic
         if self.joints.silence < math.inf:
-            recovery = explain_recovery(node.config, node.get_namespace())
+            recovery = explain_recovery(node)
             return f"The joint states on {topic} have stopped, as after a reflex. {recovery}"
         others = [
             name

@@ -60,14 +60,12 @@ class StiffnessService:
     @property
     def silence(self) -> float:
         """For how many seconds calls have gone unanswered or been refused."""
+        self._collect_answer()
         return max(time.monotonic() - self._unanswered_since, 0.0)
 
     def send(self, command: Command, urgent: bool = False) -> None:
         now = time.monotonic()
-        if self._call is not None and self._call.done():
-            if self._call.result().success:
-                self.held, self._unanswered_since = self._asked[:3], math.inf
-            self._call = None
+        self._collect_answer()
         changed = not np.array_equal(command.stiffness, self._asked)
         if self._call is not None:
             wait = ANSWER_TIMEOUT
@@ -75,6 +73,12 @@ class StiffnessService:
             wait = LEAST_CALL_GAP if changed else REPEAT_PERIOD
         if now - self._asked_at >= wait or (urgent and changed):
             self._ask(command.stiffness, now)
+
+    def _collect_answer(self) -> None:
+        if self._call is not None and self._call.done():
+            if self._call.result().success:
+                self.held, self._unanswered_since = self._asked[:3], math.inf
+            self._call = None
 
     def _ask(self, stiffness: Array, now: float) -> None:
         if self._call is not None:

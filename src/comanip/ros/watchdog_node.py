@@ -47,6 +47,7 @@ class WatchdogNode(ComanipNode):
         self._targets_since = math.inf
         self._findings: list[Finding] = []
         self._tripped = False
+        self._last_watch = time.monotonic()
         self._checks = FindingsPublisher(self, CHECKS)
         self._diagnostics = FindingsPublisher(self, DIAGNOSTICS)
         self.offer(Fault)
@@ -82,15 +83,19 @@ class WatchdogNode(ComanipNode):
 
     def _watch(self) -> None:
         now = time.monotonic()
+        gap, self._last_watch = now - self._last_watch, now
+        if gap > 4 * WATCH_PERIOD and not self._tripped:  # We stood still ourselves, and were deaf.
+            self._heard = {node: min(heard + gap, now) for node, heard in self._heard.items()}
         lost = self._has_lost_authority()
-        if lost and not self._tripped:
-            self.get_logger().error(RELEASED)
-        self._tripped = lost
+        newly_lost, self._tripped = lost and not self._tripped, lost
         if lost or self._controller.blocked:
             self._release.release()
             self._targets_since = math.inf
             if lost:
                 self.say(Fault(RELEASED))
+            if newly_lost:
+                self.get_logger().error(RELEASED)
+                self._diagnose()
         elif self._targets.silence > 2 * WATCH_PERIOD:
             self._targets_since = math.inf
         elif self.running:
@@ -124,7 +129,7 @@ class WatchdogNode(ComanipNode):
         self._diagnostics.publish([*health, *self._findings])
 
     def _judge(self, node: str, silence: float) -> Finding:
-        if silence <= NODE_SILENCE:
+        if silence <= NODE_SILENCE and not (node == "authority" and self._tripped):
             phase = f" The arm is {self._robot.phase.value}." if node == "authority" else ""
             return Finding(node, Level.OK, f"Alive.{phase}")
         if node == "state_estimator" and self._robot.joints.silence > NODE_SILENCE:

@@ -1,0 +1,92 @@
+"""Ways to disturb and question a live system, as a lab would."""
+
+import json
+import subprocess
+import sys
+
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.parameter import Parameter
+from std_srvs.srv import Trigger
+
+from comanip.control.findings import Level
+from comanip.control.topics import STRING, Delivery
+from comanip.ros.diagnostics import CHECKS, DIAGNOSTICS, listen_for_findings
+from comanip.ros.interfaces import make_ros, qos, ros_class
+from comanip.sim.status import DISTURB_TOPIC
+
+
+class Lab:
+    """`reports` has the latest finding of each name of the checks and /diagnostics."""
+
+    def __init__(self, system):
+        self.system, self.node = system, system.node
+        self.reports, self._rounds = {}, []
+        listen_for_findings(self.node, CHECKS, self._rounds.append)
+        listen_for_findings(self.node, CHECKS, self._note)
+        listen_for_findings(self.node, DIAGNOSTICS, self._note)
+        self._disturbances = self.node.create_publisher(
+            ros_class(STRING), DISTURB_TOPIC, qos(Delivery.EVENT)
+        )
+
+    def _note(self, findings):
+        self.reports |= {finding.check: finding for finding in findings}
+
+    def wait_for_report(self, check, level, words=""):
+        def has_come():
+            report = self.reports.get(check)
+            return report and report.level is level and words in report.message
+
+        self.system.wait(has_come)
+
+    def wait_until_sound(self):
+        """Until every check passes, in a report that began after this call."""
+        rounds = self._rounds
+        rounds.clear()
+        self.system.wait(lambda: rounds[1:] and all(one.level is Level.OK for one in rounds[-1]))
+
+    def wait_until_armable(self):
+        self.wait_until_sound()
+        self.system.wait(lambda: self.trigger("probe").success or self.system.pause(0.2))
+
+    def trigger(self, service):
+        return self.call(Trigger, f"comanip/{service}")
+
+    def disturb(self, **disturbance):
+        self.system.wait(self._disturbances.get_subscription_count)
+        self._disturbances.publish(make_ros(STRING, data=json.dumps(disturbance)))
+
+    def call(self, service_type, name, **fields):
+        client = self.node.create_client(service_type, name)
+        self.system.wait(client.service_is_ready)
+        reply = client.call_async(service_type.Request(**fields))
+        self.system.wait(reply.done)
+        self.node.destroy_client(client)
+        return reply.result()
+
+    def set_parameter(self, node, name, value):
+        parameters = [Parameter(name, value=value).to_parameter_msg()]
+        return self.call(SetParameters, f"{node}/set_parameters", parameters=parameters).results[0]
+
+    def get_number(self, node, name):
+        return (
+            self.call(GetParameters, f"{node}/get_parameters", names=[name]).values[0].double_value
+        )
+
+    def run(self, *arguments, lines=""):
+        """Run a command of ours to its end, while the observer is served."""
+        process = subprocess.Popen(
+            [sys.executable, "-m", "comanip", *arguments], env=self.system.environment, text=True,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+        )  # fmt: skip
+        with process:
+            process.stdin.write(lines)
+            process.stdin.close()
+            self.system.wait(lambda: process.poll() is not None)
+            return process.returncode, process.stdout.read()
+
+    def doctor(self, *arguments):
+        """Each check's level and message."""
+        status, output = self.run("doctor", "--json", *arguments)
+        result = json.loads(output)
+        assert result["ok"] == (status == 0)
+        return {check["check"]: (check["level"], check["message"]) for check in result["checks"]}
