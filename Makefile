@@ -44,9 +44,9 @@ parameters: $(INSTALLED)
 $(INSTALLED): pyproject.toml
 	$(if $(OTHER_INSTALLED),$(error $(VENV) was made for another ROS, or for none: remove it))
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "comanip needs Python 3.10 or later: name one, as in make PYTHON=python3.12")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
+	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
 	@echo "Installing into $(VENV). This takes a minute or two, once."
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$(EXTRAS)]"
-	touch $@
+	@touch $@
 
 -include gazebo.mk

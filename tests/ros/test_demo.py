@@ -58,6 +58,7 @@ def test_the_bag_holds_every_topic_and_the_commands(demo):
             *("/target_pose", "/target_stiffness", "/franka/joint_states", "/robot_description"),
             *("/clock", "/diagnostics", f"/{TOPICS[m.PersonForce].name}"),
         }
+        assert bag.duration < 3 * PATIENCE * 1e9
     commands = read_all(demo[0] / "bag", m.Command)
     assert np.median(np.diff([command.stamp for command in commands])) <= 1 / 200
     stiffnesses = {tuple(command.stiffness[:3].round()) for command in commands}

@@ -12,6 +12,7 @@ from comanip.cli.options import (
     print_json,
     raw_config_options,
 )
+from comanip.cli.text_tables import print_table
 from comanip.config import Config, load_config, read_parameter_file
 from comanip.control.settings import TaskName
 from comanip.default_file import find_default_file
@@ -25,10 +26,10 @@ from comanip.sim.settings import PhysicsName
 INTERRUPTED = 130  # the shell's status for Ctrl-C
 # Each column's heading, key, and factor from the key's unit.
 COLUMNS = (
-    ("final error/mm", "final_error", 1e3),
-    ("peak force/N", "peak_force", 1),
-    ("solve/ms", "solve_ms", 1),
-    ("latency/ms", "latency_ms", 1),
+    ("Final error (mm)", "final_error", 1e3),
+    ("Peak force (N)", "peak_force", 1),
+    ("Solve (ms)", "solve_ms", 1),
+    ("Latency (ms)", "latency_ms", 1),
 )
 
 
@@ -73,7 +74,7 @@ def demo(
     if as_json:
         print_json({"trials": trials, "bag": str(bag), "report": str(report)})
     else:
-        _print_table(trials)
+        _print_trials(trials)
         click.echo(f"\nReport: {report}\nBag:    {bag}")
 
 
@@ -96,11 +97,15 @@ def _configure(
     return [config.with_values({"task.name": name}) for name in get_args(TaskName)]
 
 
-def _print_table(trials: list[dict[str, Any]]) -> None:
-    click.echo("trial  task      " + "  ".join(heading for heading, _, _ in COLUMNS))
-    for number, trial in enumerate(trials, start=1):
-        cells = (
-            ("-" if trial[key] is None else f"{factor * trial[key]:.1f}").rjust(len(heading))
-            for heading, key, factor in COLUMNS
-        )
-        click.echo(f"{number:5}  {trial['task']:10}" + "  ".join(cells))
+def _print_trials(trials: list[dict[str, Any]]) -> None:
+    from comanip.analysis.page import Table, format_number
+
+    rows = [
+        [
+            *(str(number), trial["task"], trial["status"]),
+            *(format_number(trial[key], 1, factor) for _, key, factor in COLUMNS),
+        ]
+        for number, trial in enumerate(trials, start=1)
+    ]
+    headings = ["Trial", "Task", "Status", *(heading for heading, _, _ in COLUMNS)]
+    print_table(Table(headings, rows, labels=3))

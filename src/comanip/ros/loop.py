@@ -109,7 +109,8 @@ class Loop:
             message, info = result
             # A step of the publisher's clock must not reorder its own messages.
             published = max(published, info["source_timestamp"])
-            arrival = info["received_timestamp"] or published  # Humble's Cyclone gives none.
+            # Humble's Cyclone gives no time of arrival, and Fast DDS none within a process.
+            arrival = info["received_timestamp"] or published or time.time_ns()
             taken.append((published, arrival, subscription.callback, message))
         return taken
 
