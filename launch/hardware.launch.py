@@ -3,13 +3,10 @@
 import functools
 import re
 import shlex
-import shutil
-import tempfile
 from pathlib import Path
 
 from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
-from launch.actions import IncludeLaunchDescription, LogInfo, RegisterEventHandler
-from launch.event_handlers import OnShutdown
+from launch.actions import IncludeLaunchDescription, LogInfo
 from launch_ros.actions import Node
 
 from comanip.config import Config
@@ -70,9 +67,8 @@ def build(context: LaunchContext, config: Config) -> list:
     if rviz:
         actions.append(start_rviz(f"{config.robot.joint_prefix}{robot_type}_link0", namespace))
     if spawn:
-        folder = Path(tempfile.mkdtemp(prefix="comanip-"))
-        remove = OnShutdown(on_shutdown=lambda *_: shutil.rmtree(folder, ignore_errors=True))
-        actions += [RegisterEventHandler(remove), prepare(config, nodes[0], namespace, folder)]
+        folder, keep_folder = launching.make_scratch()
+        actions += [keep_folder, prepare(config, nodes[0], namespace, folder)]
     if bringup:
         actions.append(bring_up(config, given["robot_ip"], robot_type, namespace, folder))
     return actions

@@ -44,7 +44,7 @@ def test_both_tasks_end_at_the_goal(name, task):
 
 
 @pytest.mark.parametrize("name", ["mayr", "franka_example"])
-def test_a_limp_arm_coasts_as_it_does_under_crisp(name):
+def test_a_limp_arm_keeps_its_damping_and_little_more(name):
     def coast(controller):
         with ClosedLoop(
             {"controller.name": controller, "task.strategy": "transparent", "sim.trials": 0}
@@ -55,7 +55,8 @@ def test_a_limp_arm_coasts_as_it_does_under_crisp(name):
             loop.run_for(1.5)
             return np.linalg.norm(loop.rig.hand.position - start)
 
-    assert coast(name) == pytest.approx(coast("crisp"), rel=0.2)
+    # Their posture springs leak a little more drag into the free axes.
+    assert 0.7 < coast(name) / coast("crisp") < 1.1
 
 
 @pytest.mark.parametrize("name", CONTROLLERS)

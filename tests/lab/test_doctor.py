@@ -1,4 +1,4 @@
-"""`comanip doctor`, arming and the watchdog, on one simulated CRISP robot that is mended between."""
+"""`comanip doctor`, arming and the watchdog, on one simulated robot that each test mends."""
 
 import signal
 

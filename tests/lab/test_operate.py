@@ -30,7 +30,8 @@ class Terminal:
         self._system, self._screen = system, ""
         self._ours, theirs = pty.openpty()
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "comanip", "operate"], stdin=theirs, stdout=theirs, stderr=theirs,
+            [sys.executable, "-m", "comanip", "operate"],
+            stdin=theirs, stdout=theirs, stderr=theirs,
             env=system.environment | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"},
         )  # fmt: skip
         os.set_blocking(self._ours, False)

@@ -1,5 +1,6 @@
 """`comanip doctor`."""
 
+import re
 import shutil
 import textwrap
 
@@ -12,6 +13,7 @@ from comanip.ros.client import join_system
 
 COLOURS = {Level.OK: "green", Level.WARN: "yellow", Level.ERROR: "red"}
 INDENT = 28
+LONG_COMMAND = re.compile(r" ?`(ros2 [^`]{40,})`[,.]? ?")  # It gets a line of its own, to copy.
 
 namespace_option = click.option("--namespace", default="", help="The robot's ROS namespace.")
 
@@ -53,6 +55,9 @@ def doctor(
 
 def _print(finding: Finding) -> None:
     width = max(shutil.get_terminal_size((100, 0)).columns - INDENT, 40)
-    lines = textwrap.wrap(finding.message, width, break_long_words=False, break_on_hyphens=False)
+    lines = []
+    for number, part in enumerate(LONG_COMMAND.split(finding.message)):
+        prose = textwrap.wrap(part, width, break_long_words=False, break_on_hyphens=False)
+        lines += [f"  {part}"] if number % 2 else prose
     level = click.style(finding.level.name.lower().ljust(7), fg=COLOURS[finding.level])
     click.echo(level + finding.check.ljust(INDENT - 7) + ("\n" + INDENT * " ").join(lines))

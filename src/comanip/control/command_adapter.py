@@ -9,6 +9,8 @@ from comanip.config import Config
 from comanip.control.messages import Command, State
 
 POSE_LEAD = 0.02  # s by which a new rest pose is sent ahead of the stiffness that relies on it
+NEAR = 0.005  # m from the hand, where a rest position that was far counts as back
+TRAIL = 0.1  # s of the hand's motion, by which a rest position may trail or lead it
 CATCH_UP_TIME = 0.03  # s in which a filtered rest position is driven to where it should be
 
 
@@ -49,12 +51,14 @@ class CommandAdapter:
         if stale or not 0 <= pause <= self._longest_pause:
             return self.release(command, state)
 
-        wanted = command.stiffness[:3]
-        stiffness = self._raise_with_care(np.maximum(wanted, self._least), command.stamp, state)
-        rest = command.position
+        wanted, rest, rise = command.stiffness[:3], command.position, self._most_rise
+        if self._awaits_pose(command.stamp, state):
+            rest, rise = state.position, 0.0
+        aim = np.maximum(wanted, self._least)
         if not self._controller.fixed_damping:
-            rest = self._place_rest(wanted * (rest - state.position), stiffness, state, held)
-        return self._send(command, rest, stiffness)
+            rest = self._place_rest(wanted * (rest - state.position), aim, state, held)
+        previous = self._last.stiffness[:3] if self._last else self._blind
+        return self._send(command, rest, np.minimum(aim, previous + rise))
 
     def release(self, command: Command, state: State) -> Command:
         """The least pull that is safe to leave behind, when no fresh rest pose will follow."""
@@ -80,21 +84,19 @@ class CommandAdapter:
         self._last = Command(command.stamp, rest, command.orientation, all_axes)
         return self._last
 
-    def _raise_with_care(self, stiffness: Array, stamp: float, state: State) -> Array:
+    def _awaits_pose(self, stamp: float, state: State) -> bool:
         """Pose and stiffness travel apart, so stiffness waits until a far rest pose is gone."""
-        previous = self._last.stiffness[:3] if self._last else self._blind
-        if math.dist(self._rest, state.position) > 1.5 * self._longest_offset:
+        waiting = stamp < self._may_stiffen_from
+        far = NEAR if waiting else 1.5 * self._longest_offset
+        if math.dist(self._rest, state.position) > far + TRAIL * math.hypot(*state.velocity):
             self._may_stiffen_from = stamp + POSE_LEAD
-        rise = self._most_rise if stamp >= self._may_stiffen_from else 0.0
-        return np.minimum(stiffness, previous + rise)
+        return stamp < self._may_stiffen_from
 
     def _place_rest(
         self, force: Array, stiffness: Array, state: State, held: Array | None
     ) -> Array:
         # Never less than what the controller may have, so the force is never more than was asked.
-        firmest = np.maximum(stiffness, self._least)
-        if held is not None:
-            firmest = np.maximum(firmest, held)
+        firmest = stiffness if held is None else np.maximum(stiffness, held)
         damping = 2 * np.sqrt(firmest)
         lag = self._controller.filter_time
         if lag:

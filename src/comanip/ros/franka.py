@@ -72,7 +72,7 @@ def explain_recovery(node: ComanipNode) -> str:
     return (
         "To recover, clear what the arm met, then run in turn: "
         f"`ros2 action send_goal {action} franka_msgs/action/ErrorRecovery {{}}`, "
-        f"`ros2 control set_hardware_component_state {hardware} active{manager}` and "
+        f"`ros2 control set_hardware_component_state {hardware} active{manager}`, "
         f"`ros2 control switch_controllers{manager} --activate {controllers}`. Then arm again."
     )
 
