@@ -5,13 +5,14 @@ from typing import ClassVar
 
 import numpy as np
 
+from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.messages import State
+from comanip.control.messages import Path, State
 from comanip.control.spring import Spring
 from comanip.control.strategies.base import Strategy
 from comanip.control.strategies.easing import Easing
 from comanip.control.strategies.joining import JoinedPlans
-from comanip.control.strategies.lead import ArmLoad, lead_by
+from comanip.control.strategies.lead import ArmLoad, lead_by, split_along
 from comanip.control.trial import Trial
 from comanip.inference.profile import Profile
 from comanip.model.arm import Arm
@@ -29,16 +30,18 @@ class Adaptive(Strategy):
     plans = True
     replans = True
 
-    plan_share: ClassVar[float] = 0.5  # of the force that the plan's acceleration takes
-    drag_share: ClassVar[float] = 0.75  # under 1, so that an arm that is let go comes to rest
-    half_trust: ClassVar[float] = 0.03  # m of spread in the goal at which confidence is a half
-    half_speed: ClassVar[float] = 0.05  # m/s at which the plan pulls a slowing hand half as hard
-    join_time: ClassVar[float] = 0.08  # s
+    # Shares of the arm's load, along the hand's heading and across it:
+    easing_shares: ClassVar[tuple[float, float]] = (0.8, 0.25)  # for the motion that is seen
+    plan_shares: ClassVar[tuple[float, float]] = (0.35, 0.8)  # for the motion that is planned
+    half_trust: ClassVar[float] = 0.05  # m of spread in the goal at which confidence is a half
+    half_speed: ClassVar[float] = 0.2  # m/s at which the plan pulls half as hard
+    most_hurry: ClassVar[float] = 3.0  # N with which the plan may speed the hand up
+    join_time: ClassVar[float] = 0.1  # s
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         super().__init__(arm, config, profile)
         self._load = ArmLoad(arm, config)
-        self._easing = Easing(self._load)
+        self._easing = Easing(self._load, *self.easing_shares)
         self._plans = JoinedPlans(self.join_time)
         self._confidence = 0.0
         self._stamp = math.inf
@@ -48,17 +51,11 @@ class Adaptive(Strategy):
         self._load.update(state)
         if self.config.task.name == "handover":
             return self._lead(trial, state)
+        confidence = self._update_confidence(trial, state)
         force = self._easing.compute_force(state)
-        force += self.drag_share * self._load.compute_drag(state.velocity)
-        stiffness = self._update_confidence(trial, state) * self.stiffness
         if trial.path is not None:
-            position, _, acceleration = self._plans.sample(trial.path, state.stamp)
-            pull = stiffness * (position - state.position)
-            pull += self._confidence * self.plan_share * self._load.compute_push(acceleration)
-            # A person who stops half-way means it.
-            speed = math.hypot(*state.velocity)
-            force += speed / (speed + self.half_speed) * pull
-        return lead_by(force, state, stiffness, self.stiffness)
+            force += self._pull_along(trial.path, state, confidence)
+        return lead_by(force, state, confidence * self.stiffness, self.stiffness)
 
     def is_finished(self, trial: Trial, state: State) -> bool:
         if self.config.task.name != "handover" or trial.path is None:
@@ -67,6 +64,15 @@ class Adaptive(Strategy):
             self._moved = state.stamp
         stalled = state.stamp - max(self._moved, trial.stamp) > STALL_TIME
         return stalled or state.stamp - trial.path.stamp > SHELF_LIFE
+
+    def _pull_along(self, path: Path, state: State, confidence: float) -> Array:
+        position, _, acceleration = self._plans.sample(path, state.stamp)
+        pull = self.stiffness * (position - state.position) + self._load.compute_push(acceleration)
+        along, heading, across = split_along(confidence * pull, state.velocity)
+        # The person sets the pace: one who is careful, or stops half-way, means it.
+        along = min(self.plan_shares[0] * along, self.most_hurry)
+        speed = math.hypot(*state.velocity)
+        return speed / (speed + self.half_speed) * (along * heading + self.plan_shares[1] * across)
 
     def _lead(self, trial: Trial, state: State) -> Spring | None:
         if trial.path is None:

@@ -10,11 +10,15 @@ from comanip.control.trial import Trial
 
 
 class ConstantVelocity(Strategy):
-    """The rest position leads the hand along its velocity. It needs no goal."""
+    """The rest position leads the hand along its velocity. It needs no goal.
 
-    lead_time: ClassVar[float] = 0.28  # s, at the onset
-    fading_time: ClassVar[float] = 0.26  # s in which the lead shrinks by a factor of e
-    last_lead_time: ClassVar[float] = -0.04  # s, towards which it shrinks
+    A constant lead only cancels damping. This one starts long and ends behind the hand, because
+    reaches speed up first and slow down later; tuned so, it saves several times as much work.
+    """
+
+    lead_time: ClassVar[float] = 0.375  # s, at the onset
+    fading_time: ClassVar[float] = 0.225  # s in which the lead shrinks by a factor of e
+    last_lead_time: ClassVar[float] = -0.06  # s, towards which it shrinks
 
     def assist(self, trial: Trial, state: State) -> Spring | None:
         if not trial.has_set_off(state.position):

@@ -1,32 +1,29 @@
-"""Taking on part of the arm's inertia, judged from the hand's own acceleration."""
+"""Taking on part of the arm's own load, judged from the hand's motion alone."""
 
 import math
-from typing import ClassVar
 
 import numpy as np
 
 from comanip.arrays import Array
 from comanip.control.messages import State
-from comanip.control.strategies.lead import ArmLoad
+from comanip.control.strategies.lead import ArmLoad, split_along
 
 CRAWL = 0.02  # m/s; a slower hand has no heading to speak of
+LAUNCH_TIME = 1.5  # s in which the help with speeding up shrinks by a factor of e
+SMOOTHING_TIME = 0.012  # s
 
 
 class Easing:
     """Feeding acceleration back can make an arm oscillate, so this adds energy only once.
 
-    It pushes while the hand first gathers speed, and always with less than the inertia takes.
-    From the first peak of speed on it only brakes the hand or steers it, which adds none.
+    It pushes while the hand first gathers speed. From the first peak of speed on it only brakes
+    the hand or steers it. `share` (under 1) is of inertia and drag alike, so an arm that is let go
+    slows down as a limp one does. `steering_share` is of the inertia across the hand's heading.
     """
 
-    launch_share: ClassVar[float] = 0.8
-    launch_time: ClassVar[float] = 1.0  # s in which that share shrinks by a factor of e
-    braking_share: ClassVar[float] = 0.65
-    steering_share: ClassVar[float] = 0.3
-    smoothing_time: ClassVar[float] = 0.012  # s
-
-    def __init__(self, load: ArmLoad) -> None:
+    def __init__(self, load: ArmLoad, share: float, steering_share: float) -> None:
         self._load = load
+        self._share, self._steering_share = share, steering_share
         self._state: State | None = None
         self._launched = -math.inf
         self._push: Array | None = None
@@ -36,15 +33,15 @@ class Easing:
         self._observe(state)
         if self._push is None:
             return np.zeros(3)
-        speed = math.hypot(*state.velocity)
-        heading = state.velocity / max(speed, 1e-9)
-        along = float(heading @ self._push)
+        along, heading, across = split_along(self._push, state.velocity)
         if along < 0:
             self._launched = -math.inf
-        launch = self.launch_share * math.exp((self._launched - state.stamp) / self.launch_time)
-        forward = along * (launch if along > 0 else self.braking_share)
-        sideways = self.steering_share * (self._push - along * heading)
-        return speed / (speed + CRAWL) * (forward * heading + sideways)
+        else:
+            along *= math.exp((self._launched - state.stamp) / LAUNCH_TIME)
+        speed = math.hypot(*state.velocity)
+        inertia = self._share * along * heading + self._steering_share * across
+        drag = self._share * self._load.compute_drag(state.velocity)
+        return speed / (speed + CRAWL) * inertia + drag
 
     def _observe(self, state: State) -> None:
         """Follow the net force that changes the hand's motion."""
@@ -55,4 +52,4 @@ class Easing:
             changes = state.velocity - last.velocity, state.angular_velocity - last.angular_velocity
             push = self._load.compute_push(*changes) / dt
             before = push if self._push is None else self._push
-            self._push = before + dt / (dt + self.smoothing_time) * (push - before)
+            self._push = before + dt / (dt + SMOOTHING_TIME) * (push - before)

@@ -53,3 +53,10 @@ def lead_by(force: Array, state: State, stiffness: Array, most: Array) -> Spring
     stiffness = np.minimum(np.maximum(stiffness, needed), most)
     lead = np.divide(force, stiffness, out=np.zeros(3), where=stiffness > 0)
     return Spring(state.position + lead, stiffness)
+
+
+def split_along(force: Array, velocity: Array) -> tuple[float, Array, Array]:
+    """The force's size along the velocity, the unit vector that way, and the rest of the force."""
+    heading = velocity / max(math.hypot(*velocity), 1e-9)
+    along = float(heading @ force)
+    return along, heading, force - along * heading

@@ -42,11 +42,10 @@ class MinimumJerk(Strategy):
     """Refits the curve to the recent path at `task.replan_rate`, and leads along it."""
 
     memory: ClassVar[float] = 0.4  # s of the path that a fit sees
-    head_start: ClassVar[float] = 0.12  # s by which the curve begins before the onset
-    preview: ClassVar[float] = 0.03  # s ahead of now at which the curve is read
-    inertia_share: ClassVar[float] = 0.6
-    drag_share: ClassVar[float] = 0.5
-    stiffness_share: ClassVar[float] = 0.5
+    head_start: ClassVar[float] = 0.08  # s by which the curve begins before the onset
+    inertia_share: ClassVar[float] = 0.5
+    drag_share: ClassVar[float] = 0.65
+    stiffness_share: ClassVar[float] = 0.15
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         super().__init__(arm, config, profile)
@@ -64,8 +63,7 @@ class MinimumJerk(Strategy):
         if self._curve is None:
             return None
         self._load.update(state)
-        position, velocity, _ = self._curve.sample(state.stamp)
-        _, _, acceleration = self._curve.sample(state.stamp + self.preview)
+        position, velocity, acceleration = self._curve.sample(state.stamp)
         stiffness = self.stiffness_share * self.stiffness
         force = (
             stiffness * (position - state.position)
