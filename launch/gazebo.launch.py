@@ -3,8 +3,6 @@
 from comanip.config import Config
 from comanip.ros import launching
 from comanip.ros.franka_gazebo import start_franka_gazebo
-from comanip.ros.preflight import check_simulation
-from comanip.ros.system import describe_simulation
 from launch import LaunchContext, LaunchDescription
 
 
@@ -13,9 +11,7 @@ def build(context: LaunchContext, config: Config) -> list:
         actions = start_franka_gazebo(context, config)
     else:
         config = config.with_values({"sim.physics": "gazebo"})
-        check_simulation(config)
-        nodes = describe_simulation(config, launching.choose_bag(context, "gazebo"))
-        actions = launching.start_nodes(nodes)
+        actions = launching.start_simulation(context, config, "gazebo")
     return [*launching.isolate(), *actions]
 
 
@@ -24,5 +20,5 @@ def generate_launch_description() -> LaunchDescription:
         "franka", False, "Use franka_gazebo_bringup and the real controller, with no person."
     )
     return launching.describe_launch(
-        build, [franka, *launching.recording_arguments()], launching.SIMULATION_PARAMETERS
+        build, [franka, *launching.simulation_arguments()], launching.SIMULATION_PARAMETERS
     )

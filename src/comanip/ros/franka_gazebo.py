@@ -4,13 +4,12 @@ Its controllers file cannot be replaced, and it always spawns a controller from 
 starts with its own gravity compensation, which is then swapped for ours.
 """
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
 from launch.actions import IncludeLaunchDescription, RegisterEventHandler
-from launch.event_handlers import OnProcessExit, OnShutdown
+from launch.event_handlers import OnProcessExit
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
@@ -21,6 +20,7 @@ from comanip.ros import launching
 from comanip.ros.controllers_file import write_controller_file
 from comanip.ros.options import NodeOptions
 from comanip.ros.system import describe_nodes
+from comanip.ros.viewing import start_rviz
 from launch import LaunchContext
 
 PACKAGE, LAUNCH_FILE = "franka_gazebo_bringup", "gazebo_franka_arm_example_controller.launch.py"
@@ -46,12 +46,16 @@ def start_franka_gazebo(context: LaunchContext, config: Config) -> list[Any]:
         description_topic="robot_description",
         record=launching.choose_bag(context, "gazebo"),
     )
+    rviz = launching.is_on(context, "rviz")
+    extra = ("experiment", "markers") if rviz else ("experiment",)
+    nodes = describe_nodes(config, options, sim_time=True, extra=extra)
     return [
+        *([start_rviz("world", sim_time=True)] if rviz else []),
         *_swap_controller(config),
         IncludeLaunchDescription(
             PythonLaunchDescriptionSource(str(bringup)), launch_arguments=arguments.items()
         ),
-        *launching.start_nodes(describe_nodes(config, options, sim_time=True)),
+        *launching.start_nodes(nodes, may_end=["markers"]),
     ]
 
 
@@ -79,8 +83,8 @@ def _find_package(name: str) -> str:
 
 def _swap_controller(config: Config) -> list[Any]:
     name = config.controller.node_name
-    folder = tempfile.TemporaryDirectory(prefix="comanip-")
-    file = Path(folder.name, "controller.yaml")
+    folder, keep_folder = launching.make_scratch()
+    file = folder / "controller.yaml"
     write_controller_file(file, config, compute_controller_parameters(config, config.load_arm()))
     # franka_description has another name for the Panda than our own model does.
     ours, theirs = f"{config.robot.name}_", f"{ROBOT_TYPES[config.robot.name]}_"
@@ -108,7 +112,4 @@ def _swap_controller(config: Config) -> list[Any]:
             )
         ]
 
-    return [
-        RegisterEventHandler(OnProcessExit(on_exit=take_next_step)),
-        RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: folder.cleanup())),
-    ]
+    return [RegisterEventHandler(OnProcessExit(on_exit=take_next_step)), keep_folder]

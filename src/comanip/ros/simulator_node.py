@@ -70,7 +70,7 @@ class SimulatorNode(ComanipNode):
         self._state.publish_truth()
         self._keep_time()
         self._collect_answer()
-        for message in self._experimenter.step():
+        for message in self._experimenter.step() if self._time.pacing.all_started else ():
             if isinstance(message, Request):
                 self._ask(message)
             else:

@@ -154,7 +154,8 @@ class Experimenter:
             now = self._rig.time
             stopped = self._was_armed and self.phase is Phase.DISARMED
             if stopped:
-                began, self._problem = now, self._cause or "The arm was disarmed."
+                reflex = self._rig.reflex and f"The robot stopped in a reflex: {self._rig.reflex}. "
+                began, self._problem = now, reflex + (self._cause or "The arm was disarmed.")
             elif not patient and self.phase and now - began > LONGEST_WAIT:
                 self._problem = self.refusal or f"The arm stays {self.phase.value}."
             else:

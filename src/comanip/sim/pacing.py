@@ -36,10 +36,16 @@ class Pacing:
         self._observation_time = config.inference.observation_time
         self._due: dict[str, float] = {}
         self._unsolved: deque[float] = deque(maxlen=100)
+        self._starting = set(WATCHED_NODES)
         self._answered = -math.inf
         self._onset = -math.inf
         self._phase = Phase.DISARMED
         self._strategy_plans = False
+
+    @property
+    def all_started(self) -> bool:
+        """Whether the nodes that may first have to compile have been heard."""
+        return not self._starting
 
     def find_laggards(self, now: float) -> list[str]:
         return [name for name, due in self._due.items() if due < now]
@@ -58,6 +64,7 @@ class Pacing:
         """`stamp_offset` is the robot's clock less the simulation's."""
         match message:
             case Heartbeat() if message.node in WATCHED_NODES:
+                self._starting.discard(message.node)
                 self._due[message.node] = now + self._beat_lag
             case StrategyChoice():
                 # A lab's own class may exist only where `authority` runs.

@@ -24,6 +24,8 @@ WIDTHS = (0.01, 0.02, 0.04)  # m
 GOAL_SPACING = math.pi / 4
 HEADINGS = 48  # tried for each reach
 SPARE_ROOM = 0.05  # m from the walls, kept wherever some heading allows it
+LONGEST_REACH = 50.0  # s
+TURNING_POINTS = {"chain": 0.9, "resist": 0.25}  # of the way; otherwise half
 DRAWS = 20  # synthetic reaches tried for each trial
 STOPPING_TIME = 0.12  # s at its present speed that a hand needs to stop
 
@@ -66,7 +68,7 @@ def _stage_recordings(
     for index, reach in enumerate(reaches):
         if len(scripts) == wanted:
             break
-        if reach.onset is not None:
+        if reach.onset is not None and reach.t[-1] - reach.onset_time <= LONGEST_REACH:
             intent, scored_time = retrace(reach)
             goal, width = reach.end - reach.start, reach.width or config.inference.width
             plain = Script(reach.subject, reach.trial, intent, goal, width, goal, goal, scored_time)
@@ -77,9 +79,10 @@ def _stage_recordings(
     if left_out:
         first = left_out[0]
         problem = (
-            f"{len(left_out)} of {len(left_out) + len(scripts)} reaches never set off, or fit the "
-            f"working space in no direction (the first is subject {first.subject}, trial "
-            f"{first.trial}, over {first.distance:.2f} m). {_suggest_more_room(room)}"
+            f"{len(left_out)} of {len(left_out) + len(scripts)} reaches never set off, last over "
+            f"{LONGEST_REACH:.0f} s, or fit the working space in no direction (the first is "
+            f"subject {first.subject}, trial {first.trial}, over {first.distance:.2f} m). "
+            f"{_suggest_more_room(room)}"
         )
         if not scripts:
             raise InputError(problem)
@@ -131,7 +134,7 @@ def _stage(config: Config, room: Room, plain: Script, random: np.random.Generato
 
 def _behave(script: Script, behaviour: Behaviour, second_goal: Array) -> Script:
     intent = script.intent
-    turning = intent.find_time(0.9 if behaviour == "chain" else 0.5)
+    turning = intent.find_time(TURNING_POINTS.get(behaviour, 0.5))
     step = round(turning / STEP)
     match behaviour:
         case "reach":
@@ -140,11 +143,13 @@ def _behave(script: Script, behaviour: Behaviour, second_goal: Array) -> Script:
             return replace(script, lets_go=turning)
         case "change_of_mind" | "chain":
             goal = second_goal
-        case "stop_half_way":
+        case "stop_half_way" | "resist":
             goal = intent.position[step] + STOPPING_TIME * intent.velocity[step]
-        case "resist":
-            goal = intent.position[step] / 2
-    return replace(script, intent=intent.redirect(turning, goal), goal=goal, scored_time=math.inf)
+    intent = intent.redirect(turning, goal)
+    if behaviour == "resist":
+        goal = np.zeros(3)
+        intent = intent.redirect(intent.duration, goal)
+    return replace(script, intent=intent, goal=goal, scored_time=math.inf)
 
 
 def _choose_heading(room: Room, script: Script, yaws: Array) -> Script | None:

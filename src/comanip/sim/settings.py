@@ -26,9 +26,7 @@ class SimSettings(Section):
         le=30,
     )
 
-    trials: int = parameter(
-        3, "", "How many trials to play. With 0 nobody comes.", ge=0, le=100_000
-    )
+    trials: int = parameter(3, "", "How many trials to play. With 0 nobody comes.", ge=0, le=10_000)
     reaches: str = parameter("", "", "A file of recorded reaches. Empty means synthetic ones.")
     behaviour: Behaviour = parameter("reach", "", "What the person does in each trial.")
     known_goals: int = parameter(
