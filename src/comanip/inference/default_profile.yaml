@@ -1,7 +1,7 @@
 profile_version: 1
 source: ''
-motor: {space: hand, effort: 0.016, noise: 0.058, sideways_noise: 0.02, damping: 1.3, discount_time: 6.0,
-  feedback_rate: 2.9, density_reward: false}
+motor: {space: hand, effort: 0.003464, noise: 0.02793, sideways_noise: 0.02, damping: 0.4666, discount_time: 8.025,
+  feedback_rate: 3.052, rise_time: 0.1578, density_reward: false}
 goal:
   model_reach:
     duration: 0.6835
