@@ -19,6 +19,7 @@ GROUPS = {
     "ipopt": "comanip.analysis.benchmarks.ipopt",
     "fatrop": "comanip.analysis.benchmarks.fatrop",
     "crocoddyl": "comanip.analysis.benchmarks.fddp",
+    "study": "comanip.analysis.benchmarks.study",
     "commands": "comanip.analysis.benchmarks.commands",
 }
 _LINE = "{:<58}{:>10}{:>10} {:<6}{:>6}  {}"

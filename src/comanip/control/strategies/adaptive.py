@@ -18,7 +18,9 @@ from comanip.inference.profile import Profile
 from comanip.model.arm import Arm
 
 SHELF_LIFE = 0.25  # s after which a plan that nothing has replaced is no longer followed
+GETTING_GOING = 0.25  # s
 STALL_SPEED, STALL_TIME = 0.02, 1.0  # m/s, s; a hand that is held this still is not to be led
+RETREAT_SPEED = 0.05  # m/s; nor is one that goes back the way it came
 
 
 class Adaptive(Strategy):
@@ -30,9 +32,10 @@ class Adaptive(Strategy):
     plans = True
     replans = True
 
-    # Shares of the arm's load, along the hand's heading and across it:
-    easing_shares: ClassVar[tuple[float, float]] = (0.8, 0.25)  # for the motion that is seen
-    plan_shares: ClassVar[tuple[float, float]] = (0.35, 0.8)  # for the motion that is planned
+    # Of the force that the motion seen takes: to launch, to brake and to steer.
+    easing_shares: ClassVar[tuple[float, float, float]] = (0.8, 0.7, 0.2)
+    # Of the force that the plan takes: along the hand's heading, and across it.
+    plan_shares: ClassVar[tuple[float, float]] = (0.35, 0.7)
     half_trust: ClassVar[float] = 0.05  # m of spread in the goal at which confidence is a half
     half_speed: ClassVar[float] = 0.2  # m/s at which the plan pulls half as hard
     most_hurry: ClassVar[float] = 3.0  # N with which the plan may speed the hand up
@@ -43,6 +46,7 @@ class Adaptive(Strategy):
         self._load = ArmLoad(arm, config)
         self._easing = Easing(self._load, *self.easing_shares)
         self._plans = JoinedPlans(self.join_time)
+        self._first_path: Path | None = None
         self._confidence = 0.0
         self._stamp = math.inf
         self._moved = -math.inf
@@ -58,12 +62,14 @@ class Adaptive(Strategy):
         return lead_by(force, state, confidence * self.stiffness, self.stiffness)
 
     def is_finished(self, trial: Trial, state: State) -> bool:
-        if self.config.task.name != "handover" or trial.path is None:
-            return False
+        if self._first_path is None or trial.path is None:
+            return False  # only a robot that leads has to decide when to give up
         if math.hypot(*state.velocity) > STALL_SPEED:
             self._moved = state.stamp
         stalled = state.stamp - max(self._moved, trial.stamp) > STALL_TIME
-        return stalled or state.stamp - trial.path.stamp > SHELF_LIFE
+        route = self._first_path.position[-1] - trial.origin
+        pulled_back = state.velocity @ route < -RETREAT_SPEED * math.hypot(*route)
+        return bool(stalled or pulled_back) or state.stamp - trial.path.stamp > SHELF_LIFE
 
     def _pull_along(self, path: Path, state: State, confidence: float) -> Array:
         position, _, acceleration = self._plans.sample(path, state.stamp)
@@ -77,7 +83,10 @@ class Adaptive(Strategy):
     def _lead(self, trial: Trial, state: State) -> Spring | None:
         if trial.path is None:
             return None
-        position, velocity, acceleration = self._plans.sample(trial.path, state.stamp)
+        # A plan from rest starts gently. Begun afresh at every estimate, it would never get going.
+        self._first_path = first = self._first_path or trial.path
+        path = first if state.stamp - first.stamp < GETTING_GOING else trial.path
+        position, velocity, acceleration = self._plans.sample(path, state.stamp)
         force = self._load.compute_push(acceleration) + self._load.compute_drag(velocity)
         return Spring(position + force / self.stiffness, self.stiffness)
 

@@ -13,7 +13,10 @@ from comanip.model.arm import Arm
 
 
 class Strategy:
-    """One instance serves one trial, in `authority`. As it stands, it leaves the arm limp."""
+    """One instance serves one trial, in `authority`. As it stands, it leaves the arm limp.
+
+    `stiffness` is the most that the task allows, in N/m along x, y and z.
+    """
 
     plans: ClassVar[bool] = False  # whether it needs a goal and a path at all
     replans: ClassVar[bool] = False  # whether it needs new ones all through the trial
@@ -21,9 +24,8 @@ class Strategy:
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         self.arm, self.config, self.profile = arm, config, profile
         task = config.task
-        sync_stiffness = (
-            task.stiffness if self.plans and not self.replans else task.adaptive_stiffness
-        )
+        plans_once = self.plans and not self.replans
+        sync_stiffness = task.stiffness if plans_once else task.adaptive_stiffness
         handover = task.name == "handover"
         self.stiffness = np.array([task.handover_stiffness] * 3 if handover else sync_stiffness)
 

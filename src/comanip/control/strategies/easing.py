@@ -10,20 +10,20 @@ from comanip.control.strategies.lead import ArmLoad, split_along
 
 CRAWL = 0.02  # m/s; a slower hand has no heading to speak of
 LAUNCH_TIME = 1.5  # s in which the help with speeding up shrinks by a factor of e
-SMOOTHING_TIME = 0.012  # s
+SMOOTHING_TIME = 0.02  # s
 
 
 class Easing:
     """Feeding acceleration back can make an arm oscillate, so this adds energy only once.
 
     It pushes while the hand first gathers speed. From the first peak of speed on it only brakes
-    the hand or steers it. `share` (under 1) is of inertia and drag alike, so an arm that is let go
-    slows down as a limp one does. `steering_share` is of the inertia across the hand's heading.
+    the hand or steers it. The shares are of the force that this takes, and must be under 1. Drag
+    has the same share as braking, so that an arm that is let go slows down as a limp one does.
     """
 
-    def __init__(self, load: ArmLoad, share: float, steering_share: float) -> None:
+    def __init__(self, load: ArmLoad, launch: float, braking: float, steering: float) -> None:
         self._load = load
-        self._share, self._steering_share = share, steering_share
+        self._launch, self._braking, self._steering = launch, braking, steering
         self._state: State | None = None
         self._launched = -math.inf
         self._push: Array | None = None
@@ -36,11 +36,12 @@ class Easing:
         along, heading, across = split_along(self._push, state.velocity)
         if along < 0:
             self._launched = -math.inf
-        else:
-            along *= math.exp((self._launched - state.stamp) / LAUNCH_TIME)
+        launch = self._launch * math.exp((self._launched - state.stamp) / LAUNCH_TIME)
         speed = math.hypot(*state.velocity)
-        inertia = self._share * along * heading + self._steering_share * across
-        drag = self._share * self._load.compute_drag(state.velocity)
+        inertia = (
+            launch if along > 0 else self._braking
+        ) * along * heading + self._steering * across
+        drag = self._braking * self._load.compute_drag(state.velocity)
         return speed / (speed + CRAWL) * inertia + drag
 
     def _observe(self, state: State) -> None:

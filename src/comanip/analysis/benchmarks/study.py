@@ -1,0 +1,27 @@
+"""How much faster than real time a study runs, on one core."""
+
+from collections.abc import Iterator
+
+from comanip.analysis.benchmarks.rows import Row, Run, timed, with_progress
+from comanip.analysis.study import CONDITIONS, run_study
+from comanip.control.strategies.registry import BUILT_IN
+from comanip.sim.scripts import write_scripts
+
+
+def measure(run: Run) -> Iterator[Row]:
+    """Simulated time over processor time, with each trial's set-up and scoring."""
+    values = {
+        "sim.known_goals": 3,
+        "sim.seed": run.seed,
+        "sim.trials": run.count(30, 2),
+        "sim.reaches": str(run.reaches or ""),
+    }
+    config = run.config.with_values(CONDITIONS | values)
+    profile, scripts = config.load_profile(), write_scripts(config)
+    list(run_study(config, profile, scripts[:1], ["adaptive"], jobs=1))  # loads the planner's code
+    for title, strategies in (("all five strategies", list(BUILT_IN)), ("adaptive", ["adaptive"])):
+        factors = []
+        for script in with_progress(scripts, title):
+            spent_ms, (rows,) = timed(list, run_study(config, profile, [script], strategies, 1))
+            factors.append(1e3 * sum(row["simulated_time"] for row in rows) / spent_ms)
+        yield Row.of(f"Study, {title}: times real time", "×", factors, at_least=5)
