@@ -10,6 +10,7 @@ from typing import Any
 from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
 from launch.actions import IncludeLaunchDescription, RegisterEventHandler
 from launch.event_handlers import OnProcessExit
+from launch.launch_context import LaunchContext
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
@@ -21,7 +22,6 @@ from comanip.ros.controllers_file import write_controller_file
 from comanip.ros.options import NodeOptions
 from comanip.ros.system import describe_nodes
 from comanip.ros.viewing import start_rviz
-from launch import LaunchContext
 
 PACKAGE, LAUNCH_FILE = "franka_gazebo_bringup", "gazebo_franka_arm_example_controller.launch.py"
 PLACEHOLDER = "gravity_compensation_example_controller"

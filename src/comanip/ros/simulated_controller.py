@@ -70,7 +70,7 @@ class SimulatedController(Node):
 
     def _serve_stiffness(self, name: str) -> None:
         service_type = require_franka_type(self._description.stiffness_type)
-        service = self.create_service(service_type, name, self._answer_stiffness)
+        service: Any = self.create_service(service_type, name, self._answer_stiffness)
         respond = service.send_response
 
         def respond_unless_hung(*reply: Any) -> None:

@@ -61,7 +61,7 @@ class SimulatedTime:
         if self._due > now:
             time.sleep(self._due - now)
 
-    def _listen_unread(self, kind: type, callback: Callable[[bytes], object]) -> None:
+    def _listen_unread(self, kind: type, callback: Callable[[bytes], None]) -> None:
         """Decoding these streams would cost more than the physics."""
         topic = self._node.topic(kind)
         self._node.create_subscription(

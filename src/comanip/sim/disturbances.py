@@ -15,8 +15,8 @@ class Conditions(Section):
 
     push: Vector3 = (0.0, 0.0, 0.0)  # N on the hand, besides the person's grip
     let_go: bool = False
-    load_error: float = Field(0.0, ge=-100, le=100)  # kg, true less declared
-    delay: float = Field(0.0, ge=0)  # s from a command to the controller
+    load_error: float = Field(default=0.0, ge=-100, le=100)  # kg, true less declared
+    delay: float = Field(default=0.0, ge=0)  # s from a command to the controller
     ignores_targets: bool = False
     service_hangs: bool = False
     state_lost: bool = False
@@ -25,7 +25,7 @@ class Conditions(Section):
     fingers: bool = False
     no_velocities: bool = False
     stamp_offset: float = 0.0  # s, the robot's clock less the simulation's
-    fixed_stamp: float | None = Field(None, ge=0, lt=2**31)  # s, on every sample
+    fixed_stamp: float | None = Field(default=None, ge=0, lt=2**31)  # s, on every sample
     wrench_bias: Vector3 = (0.0, 0.0, 0.0)  # N
     wrench_zero: bool = False
     flipping_quaternions: bool = False
@@ -38,8 +38,8 @@ class Disturbance(Conditions):
     reflex: bool = False  # trips the robot's reflex as it begins
     recover: bool = False  # recovers from one, and reactivates the controller
     when: Phase | None = None  # the next time in this phase; None means now
-    after: float = Field(0.0, ge=0)  # s from then
-    duration: float | None = Field(None, gt=0)  # s; None means for good
+    after: float = Field(default=0.0, ge=0)  # s from then
+    duration: float | None = Field(default=None, gt=0)  # s; None means for good
 
 
 def parse_disturbance(text: str) -> Disturbance:
@@ -86,7 +86,8 @@ class Schedule:
 
     def advance(self, now: float) -> tuple[Conditions, list[Disturbance]]:
         """The conditions from now until `next_change`, and the disturbances that begin now."""
-        values, beginning = {}, []
+        values: dict[str, object] = {}
+        beginning = []
         for entry in self._entries:
             if entry.begins <= now and not entry.begun:
                 entry.begun = True

@@ -60,7 +60,7 @@ def move_to(position: Array, velocity: Array, target: Array) -> Intent:
     duration = _usual_duration(distance)
     if (closing := velocity @ (target - position)) > 0:
         # Any slower, and a hand that is already on its way would overshoot.
-        duration = np.clip(2 * distance**2 / closing, 0.2, duration)
+        duration = min(max(2 * distance**2 / float(closing), 0.2), duration)
     return Intent(position + _minimum_jerk(target - position, duration, velocity))
 
 

@@ -46,6 +46,7 @@ class Law(ABC):
         self._vector, self._next = np.zeros((2, sum(sizes.values())))
         parts = np.split(self._vector, list(accumulate(sizes.values())))
         self._values = SimpleNamespace(**dict(zip(sizes, parts, strict=False)))
+        self._buffer: Any  # its stubs declare other arguments than it takes
         self._buffer, self._run = self._build_cycle(SymbolicArm(arm), sizes).buffer()
         self._buffer.set_arg(0, self._vector.data)
         self._buffer.set_res(0, self._next.data)
