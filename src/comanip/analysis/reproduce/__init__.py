@@ -1,0 +1,1 @@
+"""The paper's simulation studies, and how like recorded people the motor models move."""
