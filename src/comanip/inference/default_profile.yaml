@@ -1,43 +1,43 @@
 profile_version: 1
-source: ''
+source: 2634 reaches of 6 people in planar.csv.gz
 motor: {space: hand, effort: 0.003464, noise: 0.02793, sideways_noise: 0.02, damping: 0.4666, discount_time: 8.025,
   feedback_rate: 3.052, rise_time: 0.1578, density_reward: false}
 goal:
   model_reach:
-    duration: 0.6835
-    slowing: 0.2578
-    log_speed: [-1.183, -0.4092, 0.03341, 0.203, 0.1104, -0.2513, -1.451, -4.121, -9.461]
+    duration: 0.7263
+    slowing: 0.2276
+    log_speed: [-1.903, -1.011, -0.2589, 0.1618, 0.2176, -0.08572, -1.421, -4.484, -10.61]
   free:
-    correction: [-0.7173, -0.7415, -0.4492, -0.1978, -0.09481, -0.2411, -0.1453, 0.4206, 0.7677]
-    pace: 0.9849
-    pace_spread: 0.1113
-    slowing: 0.03642
-    onset_phase: 0.0468
-    wander: 0.2564
-    wander_growth: 1.528
-    wander_memory: 0.5592
-    jitter: 0.02469
-    late_spread: 0.6814
+    correction: [-0.1657, -0.322, -0.3346, -0.3093, -0.3174, -0.4755, -0.2063, 0.5843, 0.0602]
+    pace: 1.094
+    pace_spread: 0.1515
+    slowing: 0.04688
+    onset_phase: 0.04958
+    wander: 0.2473
+    wander_growth: 1.625
+    wander_memory: 0.5991
+    jitter: 0.02447
+    late_spread: 0.7473
     end_spread: 0.005
-    tails: 6.44
+    tails: 6.354
   carrying:
-    correction: [-1.518, -1.585, -1.236, -0.8067, -0.5189, -0.6046, -0.7661, -0.1212, 1.901]
-    pace: 1.007
-    pace_spread: 0.1663
-    slowing: -0.08966
-    onset_phase: 0.04401
-    wander: 0.1249
-    wander_growth: 2.857
-    wander_memory: 0.351
-    jitter: 0.004298
-    late_spread: 0.4961
+    correction: [-0.612, -0.8372, -0.8038, -0.5894, -0.4341, -0.6313, -0.6348, 0.02464, 0.8658]
+    pace: 1.121
+    pace_spread: 0.2064
+    slowing: -0.05684
+    onset_phase: 0.03987
+    wander: 0.1619
+    wander_growth: 2.722
+    wander_memory: 0.3243
+    jitter: 0.00482
+    late_spread: 0.5904
     end_spread: 0.005
-    tails: 5.557
-  bearing: {bend: 0.5556, spread: 0.128, turn_spread: 1.165, floor: 0.004321}
+    tails: 7.802
+  bearing: {bend: 0.4739, spread: 0.1303, turn_spread: 1.2, floor: 0.005317}
   distances: [0.08311, 0.08487, 0.08738, 0.2077, 0.2096, 0.211, 0.213, 0.217, 0.2224, 0.3334, 0.3349,
     0.3361, 0.3385, 0.3405, 0.3449, 0.3517]
-  distance_spread: 0.18
-  calibration: [0.9226, 0.9821, 0.9809, 0.8663, 0.8026, 0.8026]
+  distance_spread: 0.15
+  calibration: [0.8872, 0.9893, 0.8696, 0.7387, 0.7043, 0.7077]
 transition:
   arm_length: 0.584
   mean: 0.8497

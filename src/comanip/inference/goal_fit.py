@@ -1,4 +1,4 @@
-"""Fitting goal inference to reaches: the styles, the bearing, the distances and the region's size."""
+"""Fitting goal inference to reaches: styles, bearing, distances and the region's size."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from comanip.arrays import Array
 from comanip.inference.carrying import carry
 from comanip.inference.goal_model import PROGRESS, Bearing, GoalModel
 from comanip.inference.hypotheses import LEFT_FLOOR, Hypotheses, join, log_evidence
-from comanip.inference.path_summary import PathSummary, summarise_path
+from comanip.inference.path_summary import LEGS, PathSummary, summarise_path
 from comanip.inference.posterior import BEARING_TAILS, GoalEstimator, find_bearing
 from comanip.inference.profile import Profile
 from comanip.inference.reach import Reach
@@ -25,8 +25,9 @@ EXAMPLES_PER_REACH = 12
 INDEPENDENT_PER_REACH = 3  # moments of one reach say much the same
 FROM_SCRATCH = 4.0  # how much further the uncorrected model is from people than they are apart
 DISTANCE_QUANTILES = 16
-# A profile of several people is meant for others too, whose distances may differ.
-DISTANCE_SPREADS = {"one person": 0.1, "several": 0.18}
+# A profile of several people is meant for others too, so its logs are blurred by these spreads.
+OTHERS_PACE, OTHERS_DISTANCE = 0.12, 0.15
+OWN_DISTANCE = 0.1
 # The squared Mahalanobis distance that holds 90 % is 6.25 in space and 4.61 in a plane. A planar
 # recording may be judged by either, so its calibration lies between them.
 PLANAR_LIMIT = 5.4
@@ -45,6 +46,12 @@ class _Example:
     def left(self) -> Array:
         return self.reach.end - self.path.position
 
+    @property
+    def row(self) -> Array:
+        """The features and the log way left. A hand that has overshot has none left."""
+        ahead = max(self.left @ self.path.heading, 0.0)
+        return np.append(self.path.features, np.log(ahead + LEFT_FLOOR))
+
 
 def fit_goal_model(
     profile: Profile,
@@ -61,6 +68,7 @@ def fit_goal_model(
     random = np.random.default_rng(0)
     reaches = [reaches[index] for index in random.permutation(len(reaches))[:MAX_EXAMPLES]]
     examples = _draw_examples(reaches, random)
+    several = len({reach.subject for reach in reaches}) > 1
 
     general = tabulate_general(model)
     if not from_scratch and _are_carried(model, examples):
@@ -72,15 +80,21 @@ def fit_goal_model(
         moving = [reach for reach in carried if reach.onset is not None] or reaches
         sets = {"free": examples, "carrying": _draw_examples(moving, random)}
     for name, chosen in sets.items():
-        rows = [[*e.path.features, np.log(np.linalg.norm(e.left) + LEFT_FLOOR)] for e in chosen]
+        rows = np.array([example.row for example in chosen])
+        rows[:, LEGS] += random.normal(0.0, OTHERS_PACE * several, len(rows))
         weight = min(INDEPENDENT_PER_REACH * len(reaches) / len(rows), 1)
         freedom = FROM_SCRATCH if from_scratch else 1.0
         start = model.free if from_scratch else getattr(model, name)
-        style = fit_style(model, start, general, np.array(rows), weight, freedom, on_step)
+        style = fit_style(model, start, general, rows, weight, freedom, on_step)
         model = model.model_copy(update={name: style})
 
-    bearing = _fit_bearing(model.bearing, examples[:1000], kept)
-    model = model.model_copy(update={"bearing": bearing} | _fit_distances(reaches))
+    model = model.model_copy(
+        update={
+            "bearing": _fit_bearing(model.bearing, examples, kept),
+            "distances": _sample_distances(reaches),
+            "distance_spread": OTHERS_DISTANCE if several else OWN_DISTANCE,
+        }
+    )
     on_step()
     # Other moments than those that the styles were fitted to.
     checks = _draw_examples(reaches, random)
@@ -113,8 +127,8 @@ def _are_carried(model: GoalModel, examples: list[_Example]) -> bool:
 
 def _fit_bearing(start: Bearing, examples: list[_Example], kept: float) -> Bearing:
     lefts = np.array([example.left for example in examples])
-    lengths = np.linalg.norm(lefts, axis=1, keepdims=True)
     headings = np.array([example.path.heading for example in examples])
+    lengths = np.maximum((lefts * headings).sum(axis=1, keepdims=True), 0)
     turns = np.array([example.path.turn for example in examples])
     axes = 1 if _are_planar(examples) else 2
 
@@ -129,16 +143,15 @@ def _fit_bearing(start: Bearing, examples: list[_Example], kept: float) -> Beari
         return float((axes * np.log(scales) + tail).mean())
 
     first = np.append(start.bend, np.log([start.spread, start.turn_spread, start.floor]))
-    bounds = [(-1.0, 2.0), *np.log([(0.04, 0.7), (0.2, 3.0), (0.002, 0.05)])]
+    bounds = [(-1.0, 2.0), *np.log([(0.04, 0.4), (0.2, 1.2), (0.002, 0.02)])]
     return to_bearing(kept * first + (1 - kept) * minimize(loss, first, bounds=bounds).x)
 
 
-def _fit_distances(reaches: Sequence[Reach]) -> dict[str, object]:
+def _sample_distances(reaches: Sequence[Reach]) -> tuple[float, ...]:
     distances = np.sort([reach.distance for reach in reaches])
     count = min(len(distances), DISTANCE_QUANTILES)
     chosen = distances[((np.arange(count) + 0.5) / count * len(distances)).astype(int)]
-    people = "several" if len({reach.subject for reach in reaches}) > 1 else "one person"
-    return {"distances": tuple(chosen.tolist()), "distance_spread": DISTANCE_SPREADS[people]}
+    return tuple(chosen.tolist())
 
 
 def _calibrate(profile: Profile, examples: list[_Example], kept: float) -> tuple[float, ...]:

@@ -45,7 +45,7 @@ class Style(Section):
 
 
 class Bearing(Section):
-    """Where the goal lies, seen from the hand's heading. The turn is that heading less the chord's."""
+    """Where the goal lies, seen from the heading. The turn is that heading less the chord's."""
 
     bend: float = Field(0.0, ge=-3, le=3)  # the share of the turn that is still to come
     spread: Small = 0.12  # rad, on a straight path

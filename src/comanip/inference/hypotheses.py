@@ -22,6 +22,7 @@ GRID = (_EDGES[1:] + _EDGES[:-1]) / 2  # the phases at which a speed curve is gi
 _ONSET_PHASES = np.array([0.02, 0.05, 0.11, 0.23, 0.45])
 _SPAN_CHOICES = np.geomspace(0.05, 6.0, 36)
 _SPANS, _ONSETS = (axis.ravel() for axis in np.meshgrid(_SPAN_CHOICES, _ONSET_PHASES))
+PER_STYLE = len(_SPANS)
 # For each hypothesis: how much of each grid cell falls in each leg, and then in the future.
 _BOUNDS = np.column_stack([_ONSETS[:, None] + _SPANS[:, None] * CUTS, np.full(len(_SPANS), np.inf)])
 _OVERLAPS = np.maximum(
@@ -33,11 +34,12 @@ _OVERLAPS = np.maximum(
 class Hypotheses:
     """One row for each. `whitening` takes (features, log way left, 1) to independent residuals.
 
-    Its last row alone reads the way left. `durations` run to 90 % of the way, over the time elapsed.
+    Its last row alone reads the way left. `durations`, to 90 % of the way, are in elapsed times.
     """
 
     whitening: Array
-    log_weights: Array
+    log_weights: Array  # the joint density's peak, times the prior
+    log_shares: Array  # the same for the features alone
     tails: Array
     durations: Array
 
@@ -73,7 +75,7 @@ def tabulate(speed: Array, style: Style, model_duration: float, share: float) ->
     gains = parts / sizes[..., None] - cells
 
     noisy = np.r_[:LEGS, LEGS + 1]
-    covariance = np.zeros((len(_SPANS), LEGS + 2, LEGS + 2))
+    covariance = np.zeros((PER_STYLE, LEGS + 2, LEGS + 2))
     spread = (gains.reshape(-1, len(GRID)) @ _wander_kernel(style)).reshape(gains.shape)
     covariance[:, noisy[:, None], noisy] = spread @ gains.transpose(0, 2, 1)
     with_distance = np.r_[np.ones(LEGS), style.slowing, 1.0]
@@ -89,14 +91,14 @@ def tabulate(speed: Array, style: Style, model_duration: float, share: float) ->
     inverse = np.linalg.inv(np.linalg.cholesky(covariance))
     # The floor is for a reach that begins while the hand still moves.
     onsets = np.exp(-(np.log(_ONSETS / style.onset_phase) ** 2)) + 0.01
-    tails, size = style.tails, LEGS + 2
-    scale = math.lgamma((tails + size) / 2) - math.lgamma(tails / 2) - size / 2 * math.log(tails)
-    log_weights = np.log(share * onsets / onsets.sum()) + np.linalg.slogdet(inverse)[1] + scale
+    log_priors = np.log(share * onsets / onsets.sum())
+    log_scales = np.log(np.einsum("hii->hi", inverse))
     arrival = np.interp(0.9, np.cumsum(cells), _EDGES[1:])
     return Hypotheses(
         np.concatenate([inverse, -inverse @ mean[..., None]], axis=2),
-        log_weights,
-        np.full(len(_SPANS), tails),
+        log_priors + _log_peak(style.tails, log_scales),
+        log_priors + _log_peak(style.tails, log_scales[:, :-1]),
+        np.full(PER_STYLE, style.tails),
         np.maximum(arrival - _ONSETS, 0.05) / _SPANS,
     )
 
@@ -108,18 +110,20 @@ def join(*parts: Hypotheses) -> Hypotheses:
 
 
 def log_density(log_weights: Array, tails: Array, squared_residuals: Array) -> Array:
-    """Of the features and the log way left together, up to a constant that all share."""
+    """Of the features and the log way left together."""
     return log_weights - (tails + LEGS + 2) / 2 * np.log1p(squared_residuals / tails)
 
 
 def log_evidence(hypotheses: Hypotheses, squared_residuals: Array) -> Array:
     """The same with the way left integrated out. The residuals are those of the features."""
     tails = hypotheses.tails
-    power = tails + LEGS + 1
-    # The last term is log Γ(p/2) − log Γ((p+1)/2), to within 1e-4.
-    spread = 0.5 * np.log(np.pi * tails) - np.log(hypotheses.whitening[:, -1, -2])
-    constant = hypotheses.log_weights + spread + 0.25 / power - 0.5 * np.log(power / 2)
-    return constant - power / 2 * np.log1p(squared_residuals / tails)
+    return hypotheses.log_shares - (tails + LEGS + 1) / 2 * np.log1p(squared_residuals / tails)
+
+
+def _log_peak(tails: float, log_scales: Array) -> Array:
+    size = log_scales.shape[1]
+    gammas = math.lgamma((tails + size) / 2) - math.lgamma(tails / 2)
+    return log_scales.sum(axis=1) + gammas - size / 2 * math.log(math.pi * tails)
 
 
 def _wander_kernel(style: Style) -> Array:

@@ -81,7 +81,7 @@ def _minimum_jerk(t: Array, positions: Array, onset: float, prior: Prior) -> Ans
 def _make_paper_method(profile: Profile, settings: InferenceSettings) -> Method:
     """A file holds no joints, so the hand is a point mass. Of several goals, the guess is the
     one nearest to where the hand is heading."""
-    from comanip.inference.model_reach import UNLIMITED, load_point_mass
+    from comanip.inference.mover import NO_SPEED_LIMIT, load_point_mass
     from comanip.planning.paper_estimator import PaperEstimator
 
     if not (settings.goals_file or any(settings.guess) or settings.prior == "learned"):
@@ -89,7 +89,7 @@ def _make_paper_method(profile: Profile, settings: InferenceSettings) -> Method:
             "The paper's estimator needs a guess of the goal. Give --guess DX DY DZ (metres from "
             "the hand's start), --goals FILE or --prior learned."
         )
-    estimator = PaperEstimator(load_point_mass(), profile.motor, UNLIMITED)
+    estimator = PaperEstimator(load_point_mass(), profile.motor, NO_SPEED_LIMIT)
 
     def paper(t: Array, positions: Array, onset: float, prior: Prior) -> Answer:
         if not len(prior.weights):
@@ -103,7 +103,7 @@ def _make_paper_method(profile: Profile, settings: InferenceSettings) -> Method:
             goal, covariance = estimator.estimate(
                 np.zeros(3), positions[-1] - start, velocity, t[-1] - onset, guess, width
             )
-        except PlanningError as error:
+        except (InputError, PlanningError) as error:
             return Answer(None, problem=str(error))
         return Answer(start + goal, covariance)
 

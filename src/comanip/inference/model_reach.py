@@ -11,17 +11,30 @@ from comanip.inference.goal_model import (
     ModelReach,
     Style,
 )
-from comanip.model.arm import Arm, load_arm
-from comanip.model.settings import RobotSettings
-from comanip.planning.planner import Planner
-from comanip.planning.settings import MotorModel, PlannerSettings
+from comanip.inference.mover import Mover, load_point_mass
+from comanip.planning.settings import MotorModel
 
-UNLIMITED = PlannerSettings(steps=100, max_speed=100)
+FIRST_SHARE = 0.003  # of the way; it marks the start at any pace, which an onset does not
+FIRST_PHASE = 0.03  # at that moment
 
 
-def load_point_mass() -> Arm:
-    """A hand whose joints are its own x, y and z."""
-    return load_arm(RobotSettings(name="point", payload_mass=0))
+def plan_model_reach(motor: MotorModel) -> ModelReach:
+    """Plan the usual reach on a point mass, and one half as long to see how the time scales."""
+    mover = Mover(load_point_mass(), motor)
+
+    def plan(distance: float) -> tuple[Array, Array, float]:
+        _, reach = mover.reach((distance, 0.0, 0.0), USUAL_WIDTH)
+        covered = np.maximum.accumulate(reach.position[:, 0] - reach.start[0]) / distance
+        began, arrived = np.interp([FIRST_SHARE, 0.9], covered, reach.t)
+        duration = float(arrived - began) / (1 - FIRST_PHASE)
+        return 1 + (reach.t - arrived) / duration, covered, duration
+
+    phases, covered, duration = plan(USUAL_DISTANCE)
+    log_speed = np.log(np.interp(np.minimum(PHASES, 1), phases, np.gradient(covered, phases)))
+    # A plan stops dead, where a log speed cannot follow. The last tenth dies away instead.
+    log_speed -= np.maximum(np.subtract(PHASES, 1), 0) * min(np.exp(log_speed[-1]) / 0.1, 6)
+    slowing = np.log2(duration / plan(USUAL_DISTANCE / 2)[2])
+    return ModelReach(duration=duration, slowing=slowing, log_speed=tuple(log_speed))
 
 
 def rebase(model: GoalModel, reach: ModelReach) -> GoalModel:
@@ -35,24 +48,3 @@ def rebase(model: GoalModel, reach: ModelReach) -> GoalModel:
 
     styles = {"free": restate(model.free), "carrying": restate(model.carrying)}
     return model.model_copy(update={"model_reach": reach, **styles})
-
-
-def plan_model_reach(motor: MotorModel) -> ModelReach:
-    """Plan the usual reach on a point mass, and one half as long to see how the time scales."""
-    arm = load_point_mass()
-    planner = Planner(arm, motor, UNLIMITED)
-    start = arm.hand_pose(arm.ready)[0]
-
-    def reach(distance: float) -> tuple[Array, Array, float]:
-        goal = start + np.array([distance, 0.0, 0.0])
-        plan = planner.plan(arm.ready, np.zeros_like(arm.ready), goal, USUAL_WIDTH)
-        covered = np.maximum.accumulate(plan.position[:, 0] - start[0]) / distance
-        return plan.t, plan.velocity[:, 0] / distance, float(np.interp(0.9, covered, plan.t))
-
-    t, speed, duration = reach(USUAL_DISTANCE)
-    phases = np.array(PHASES)
-    log_speed = np.log(duration * np.interp(np.minimum(phases, 1) * duration, t, speed))
-    # A plan stops dead, where a log speed cannot follow. The last tenth dies away instead.
-    log_speed -= np.maximum(phases - 1, 0) * np.exp(log_speed[-1]) / 0.1
-    slowing = np.log2(duration / reach(USUAL_DISTANCE / 2)[2])
-    return ModelReach(duration=duration, slowing=slowing, log_speed=tuple(log_speed))

@@ -21,7 +21,7 @@ MAX_GAP = 0.25  # s without a sample, after which the past says nothing
 NOISE_TIME = 0.5  # s over which the sensor's noise is averaged
 # The leg's duration, in units of half the confirmation time, and how much the last leg must exceed
 # the one before. The longer a motion lasts, the less it has to be speeding up.
-SCALES = ((1, 1.1), (3, 1.0), (8, 0.6))
+SCALES = ((1, 1.2), (3, 1.0), (8, 0.6))
 FAR = 5  # times the confirmation distance: no knock goes this far, so it need not speed up
 
 

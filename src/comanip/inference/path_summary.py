@@ -20,13 +20,15 @@ TINY = 1e-5  # m
 class PathSummary:
     """`features` holds each leg's log speed, in metres per `elapsed`, and then log `elapsed`.
 
-    `heading` is a unit vector, and `turn` is that less the direction from the onset to the hand.
+    `chord` runs from the onset to the hand. `heading` is a unit vector, and `turn` is that less
+    the chord's direction.
     """
 
     features: Array
     elapsed: float
     travelled: float
     position: Array
+    chord: Array
     heading: Array
     turn: Array
 
@@ -47,7 +49,9 @@ def summarise_path(t: Array, positions: Array, onset_stamp: float) -> PathSummar
     chord = points[-1] - points[0]
     # The chord decides once the hand has all but stopped.
     heading = unit(legs[-1] + 0.3 * legs[-2] + 0.002 * chord)
-    return PathSummary(features, elapsed, travelled, points[-1], heading, heading - unit(chord))
+    return PathSummary(
+        features, elapsed, travelled, points[-1], chord, heading, heading - unit(chord)
+    )
 
 
 def drop_sensor_faults(t: Array, positions: Array) -> tuple[Array, Array]:

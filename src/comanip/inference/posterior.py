@@ -18,6 +18,8 @@ from comanip.inference.settings import InferenceSettings
 from comanip.inference.way_left import LENGTHS, WayLeft, WayLeftEstimator
 
 BEARING_TAILS = 4  # Student's degrees of freedom
+WIDEST_BEARING = 0.4  # rad: the spread on a winding path, and for an unfamiliar kind of reach
+DETOUR = 0.15  # rad between the way so far and the straight line to the goal
 _CLOUD_PEAK = 0.0746  # that distribution's density at its centre, in three dimensions
 _CLOUD_DEPTHS = (0.07 * (LENGTHS + LEFT_FLOOR)) ** 2  # m², so that neighbours overlap
 _EYE = np.eye(3)
@@ -48,6 +50,7 @@ class GoalEstimator:
     def __init__(self, profile: Profile, settings: InferenceSettings) -> None:
         self._model = profile.goal
         self._width = settings.width
+        self._floor = profile.goal.bearing.floor**2 * _EYE
         self._way_left = WayLeftEstimator(profile.goal)
 
     def estimate(
@@ -56,11 +59,14 @@ class GoalEstimator:
         """`t` (n,) and `positions` (n, 3) run from the onset, or before it, up to now."""
         path = summarise_path(t, positions, onset_stamp)
         way = self._way_left.estimate(path)
-        direction, sideways = find_bearing(self._model.bearing, path.heading, path.turn, LENGTHS)
+        direction, sideways = find_bearing(
+            self._model.bearing, path.heading, path.turn, LENGTHS, way.unfamiliarity
+        )
         position, covariance = self._estimate_anywhere(path, way, direction, sideways)
         mean, probabilities, width = position, None, self._width
         if prior is not None and len(prior.weights):
             evidence, means, spreads = _weigh(prior, path, way, direction, sideways)
+            evidence *= _judge_detours(prior, path, way)
             weights = np.append((1 - prior.unlisted) * prior.weights * evidence, prior.unlisted)
             weights = (weights + 1e-300) / (weights + 1e-300).sum()
             means = np.vstack([means, position])
@@ -86,22 +92,21 @@ class GoalEstimator:
     ) -> tuple[Array, Array]:
         """The posterior's median, and the Gaussian around it that has the same 90 % region."""
         near, middle, far = way.quantiles((0.04, 0.5, 0.96))
-        along = ((far - near) / 4) ** 2 + self._model.bearing.floor**2
+        along = ((far - near) / 4) ** 2
         across = 1.5 * way.probability @ sideways
         covariance = across * _EYE + (along - across) * np.outer(direction, direction)
         progress = path.travelled / (path.travelled + middle)
         scale = np.interp(progress, PROGRESS, self._model.calibration)
-        return path.position + middle * direction, scale**2 * covariance
+        return path.position + middle * direction, scale**2 * covariance + self._floor
 
 
 def find_bearing(
-    bearing: Bearing, heading: Array, turn: Array, lengths: Array
+    bearing: Bearing, heading: Array, turn: Array, lengths: Array, unfamiliarity: float = 0.0
 ) -> tuple[Array, Array]:
     """The direction to the goal, and the squared sideways scale (m²) at each of `lengths`."""
     angle = bearing.spread**2 + bearing.turn_spread**2 * (turn**2).sum(axis=-1, keepdims=True)
-    return unit(heading + bearing.bend * turn), np.minimum(
-        angle, 0.5
-    ) * lengths**2 + bearing.floor**2
+    angle = np.minimum(angle + unfamiliarity * WIDEST_BEARING**2, WIDEST_BEARING**2)
+    return unit(heading + bearing.bend * turn), angle * lengths**2 + bearing.floor**2
 
 
 def _weigh(
@@ -136,6 +141,24 @@ def _weigh(
     spread = variances.T - variances.T**2 * narrowing + (shares * shifts**2).sum(axis=1) - shift**2
     means = prior.positions + np.einsum("nij,jn->ni", axes, shift)
     return evidence, means, (axes * spread.T[:, None]) @ axes.transpose(0, 2, 1)
+
+
+def _judge_detours(prior: Prior, path: PathSummary, way: WayLeft) -> Array:
+    """A factor of at most 1 for each expected goal, for how straight the way to it has been.
+
+    The clouds follow the last heading alone. By itself that would let a small late correction
+    speak for a goal that the whole reach has ignored.
+    """
+    routes = prior.positions - path.position + path.chord
+    distances = (routes**2).sum(axis=1) + 1e-9
+    angles = ((unit(routes) - unit(path.chord)) ** 2).sum(axis=1)
+    scale = (
+        DETOUR**2
+        + way.unfamiliarity * WIDEST_BEARING**2
+        + prior.principal_axes[0][:, -1] / distances
+    )
+    done = np.minimum(np.sqrt(path.chord @ path.chord / distances), 1)
+    return (1 + angles / scale / BEARING_TAILS) ** (-done * (BEARING_TAILS + 2) / 2)
 
 
 def _find_median(points: Array, weights: Array) -> Array:

@@ -55,7 +55,7 @@ def fit_profile(
     transitions: Sequence[TransitionPoint] = (),
     progress: Progress = lambda share: None,
 ) -> Profile:
-    """Adapt `base` to usable reaches, or fit them afresh. `width` (m) stands in where none is known.
+    """Adapt `base` to usable reaches, or fit them afresh. `width` (m) is for those with none.
 
     The transition model is fitted to `transitions` if there are any, or else to the reaches.
     """
@@ -73,7 +73,7 @@ def cross_validate(
     from_scratch: bool = False,
     progress: Progress = lambda share: None,
 ) -> list[Comparison]:
-    """Fit on one half and judge on the other, both ways round. Several people are split by person."""
+    """Fit on one half and judge on the other, both ways round. People are kept in one half."""
     subjects = list(dict.fromkeys(reach.subject for reach in reaches))
     folds = np.array([subjects.index(reach.subject) for reach in reaches]) % FOLDS
     if np.bincount(folds, minlength=FOLDS).min() < len(reaches) / 4:

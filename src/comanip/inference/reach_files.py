@@ -21,7 +21,7 @@ MAX_WIDTH = 0.5  # m
 MAX_COORDINATE = 10.0  # m, for a goal file, which has no path to judge the unit by
 MAX_INTERVAL = 0.2  # s between samples, typically
 MIN_INTERVAL = 2e-5
-MAX_GOALS = 1000
+MAX_GOALS = 100
 
 AXES = ("x", "y", "z")
 GOAL_AXES = ("goal_x", "goal_y", "goal_z")

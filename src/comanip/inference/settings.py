@@ -45,7 +45,7 @@ class InferenceSettings(Section):
     )
     goals_file: str = parameter("", "", "A file of known goals: columns x, y, z and width.")
     unlisted_probability: float = parameter(
-        0.05, "", "The chance that a reach heads for none of the expected goals.", ge=0, lt=1
+        0.1, "", "The chance that a reach heads for none of the expected goals.", ge=0, lt=1
     )
     width: float = parameter(
         0.02, "m", "The target's full width where none is known.", ge=0.001, le=0.5

@@ -6,13 +6,19 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.inference.goal_model import USUAL_DISTANCE, GoalModel
-from comanip.inference.hypotheses import DISTANCE_SPREAD, LEFT_FLOOR, log_density, log_evidence
+from comanip.inference.hypotheses import (
+    DISTANCE_SPREAD,
+    LEFT_FLOOR,
+    PER_STYLE,
+    log_density,
+    log_evidence,
+)
 from comanip.inference.path_summary import PathSummary
-from comanip.inference.styles import tabulate_all
+from comanip.inference.styles import FAMILIAR_STYLES, OWN_STYLES, tabulate_all
 
 LOG_LENGTHS = np.linspace(np.log(LEFT_FLOOR), np.log(1.5), 56)
 LENGTHS = np.exp(LOG_LENGTHS) - LEFT_FLOOR  # m
-LIKELIEST = 40  # hypotheses; the rest weigh nothing
+LIKELIEST = 32  # hypotheses; the rest weigh nothing
 OTHER_DISTANCES = 0.15  # the chance that a reach ignores the profile's distances
 
 _LOG_DISTANCES = np.linspace(-7, 2, 200)
@@ -29,6 +35,7 @@ class WayLeft:
     probability: Array
     likelihood: Array
     duration: float
+    unfamiliarity: float  # the chance that the reach is not in a fitted style, at its usual pace
 
     def quantiles(self, levels: tuple[float, ...]) -> Array:
         """In metres."""
@@ -39,8 +46,10 @@ class WayLeftEstimator:
     """Weighs every hypothesis of every style against a path."""
 
     def __init__(self, model: GoalModel) -> None:
-        self._hypotheses, self._own = tabulate_all(model)
-        self._rows = self._hypotheses.whitening.reshape(-1, self._hypotheses.whitening.shape[2])
+        self._hypotheses = tabulate_all(model)
+        # Laid out so that one quick product gives every residual.
+        whitening = self._hypotheses.whitening
+        self._columns = whitening.T.reshape(whitening.shape[2], -1).astype(np.float32, order="C")
         self._broad = _bell(_LOG_DISTANCES - np.log(USUAL_DISTANCE), DISTANCE_SPREAD)
         offsets = _LOG_DISTANCES[:, None] - np.log(model.distances)
         fitted = _bell(offsets, model.distance_spread).mean(axis=1)
@@ -50,12 +59,11 @@ class WayLeftEstimator:
 
     def estimate(self, path: PathSummary) -> WayLeft:
         hypotheses = self._hypotheses
-        residuals = (self._rows @ np.append(path.features, (0, 1))).reshape(
-            len(hypotheses.tails), -1
-        )
-        squares = np.einsum("hi,hi->h", residuals[:, :-1], residuals[:, :-1])
+        known = np.array([*path.features, 0, 1], np.float32)
+        residuals = (known @ self._columns).reshape(-1, len(hypotheses.tails))
+        squares = np.einsum("ih,ih->h", residuals[:-1], residuals[:-1])
         top = np.argpartition(log_evidence(hypotheses, squares), -LIKELIEST)[-LIKELIEST:]
-        misses = residuals[top, -1:] + hypotheses.whitening[top, -1, -2:-1] * LOG_LENGTHS
+        misses = residuals[-1, top, None] + hypotheses.whitening[top, -1, -2:-1] * LOG_LENGTHS
         logs = log_density(
             hypotheses.log_weights[top, None],
             hypotheses.tails[top, None],
@@ -66,10 +74,15 @@ class WayLeftEstimator:
         log_distances = np.log(distances)
         broad = np.interp(log_distances, _LOG_DISTANCES, self._broad)
         likelihood = joint.sum(axis=0) * 4 * np.pi * distances**3 / broad
-        joint[top < self._own] *= np.interp(log_distances, _LOG_DISTANCES, self._preference)
+        joint[top < OWN_STYLES * PER_STYLE] *= np.interp(
+            log_distances, _LOG_DISTANCES, self._preference
+        )
         total = joint.sum()
         stretch = np.exp(joint.sum(axis=1) @ np.log(hypotheses.durations[top]) / total)
-        return WayLeft(joint.sum(axis=0) / total, likelihood / total, stretch * path.elapsed)
+        unfamiliarity = joint[top >= FAMILIAR_STYLES * PER_STYLE].sum() / total
+        return WayLeft(
+            joint.sum(axis=0) / total, likelihood / total, stretch * path.elapsed, unfamiliarity
+        )
 
 
 def _bell(offset: Array, spread: float) -> Array:
