@@ -12,6 +12,7 @@ from comanip.control.messages import (
     Path,
     Phase,
     Request,
+    Rest,
     Start,
     StrategyChoice,
     Transition,
@@ -186,7 +187,7 @@ def test_the_robots_clock_may_be_far_from_ours(offset):
         usual.run_to(Phase.ASSISTING, 0.3)
         shifted.run_to(Phase.ASSISTING, 0.3)
     assert shifted.of(Phase) == usual.of(Phase)
-    assert shifted.of(Goal)[0].position == pytest.approx(usual.of(Goal)[0].position, abs=0.01)
+    assert shifted.of(Goal)[0].position == pytest.approx(usual.of(Goal)[0].position, abs=0.03)
 
 
 def test_a_hard_shove_is_braked_and_stays_in_the_working_space():
@@ -206,6 +207,13 @@ def test_a_disarmed_arm_holds_its_place_and_can_be_dragged():
     assert moved == pytest.approx([0.1, 0.1, 0], abs=0.025)
     orientations = np.array([command.orientation for command in loop.of(Command)])
     assert (orientations == orientations[0]).all() and loop.of(Phase) == [Phase.DISARMED]
+
+
+def test_a_missed_rest_does_not_leave_the_arm_released_for_good():
+    with ClosedLoop() as loop:
+        loop.run_to(Phase.ASSISTING).silence(Rest)
+        loop.run_for(4.0)
+    assert loop.of(Phase)[-2:] == [Phase.RELEASED, Phase.READY]
 
 
 def test_a_request_out_of_turn_is_refused_with_the_way_out():

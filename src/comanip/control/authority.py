@@ -47,6 +47,7 @@ from comanip.model.arm import Arm
 PULLING_PHASES = frozenset({Phase.ASSISTING, Phase.LEADING, Phase.RETURNING})
 ARMING_TIME = 1.0  # s limp and untouched, in which a wrong payload shows
 RELEASED_TIME = 0.25  # s; the hand's recoil after a release is not a new reach
+MISSED_REST = 1.0  # s; a restarted state_estimator may report rest before we can hear it
 START_TIMEOUT = 1.0  # s for a requested hand-over to get a plan
 
 
@@ -75,6 +76,7 @@ class Authority:
         self._outbox: list[object] = [self.phase, StrategyChoice(self.strategy_name)]
         self._phase_began = -math.inf
         self._moving = False
+        self._last_motion = -math.inf
         self._hold: Hold | None = None
         self._home: State | None = None
         self._sag_watch: SagWatch | None = None
@@ -113,9 +115,13 @@ class Authority:
             self._disarm("The state's stamps jumped back: check the robot's clock.", fault=True)
         self.state = state
         self.liveness.note_state(state.stamp)
+        if math.hypot(*state.velocity) > self._config.onset.rest_speed:
+            self._last_motion = state.stamp
+        elif abs(state.stamp - self._last_motion) > self._config.onset.rest_time + MISSED_REST:
+            self._moving = False
 
     def _on_onset(self, onset: Onset) -> None:
-        self._moving = True
+        self._moving, self._last_motion = True, onset.stamp
         if self.phase is Phase.READY and self.state and not self._sag_watch:
             self._sag_watch = SagWatch(self._arm, self._config, onset, self.state)
             self._tell_reach_from_sag(self._sag_watch, self.state)

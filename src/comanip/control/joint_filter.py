@@ -1,5 +1,6 @@
 """Joint positions and velocities from positions alone, at any rate."""
 
+import functools
 import math
 
 import numpy as np
@@ -21,14 +22,20 @@ class JointFilter:
 
     def update(self, dt: float, q: Array) -> tuple[Array, Array]:
         """Take the positions measured `dt` seconds after the last, and return q and dq."""
-        memory = math.exp(-self._bandwidth * dt)
-        gain = np.array(
-            [
-                [1 - memory**3],
-                [1.5 * (1 - memory) ** 2 * (1 + memory) / dt],
-                [(1 - memory) ** 3 / dt**2],
-            ]
-        )
-        predicted = np.array([[1, dt, dt**2 / 2], [0, 1, dt], [0, 0, 1]]) @ self._motion
+        predict, gain = _compute_matrices(self._bandwidth, round(dt, 6))
+        predicted = predict.dot(self._motion)
         self._motion = predicted + gain * (q - predicted[0])
         return self._motion[0], self._motion[1]
+
+
+@functools.lru_cache(maxsize=1024)
+def _compute_matrices(bandwidth: float, dt: float) -> tuple[Array, Array]:
+    memory = math.exp(-bandwidth * dt)
+    gain = np.array(
+        [
+            [1 - memory**3],
+            [1.5 * (1 - memory) ** 2 * (1 + memory) / dt],
+            [(1 - memory) ** 3 / dt**2],
+        ]
+    )
+    return np.array([[1, dt, dt**2 / 2], [0, 1, dt], [0, 0, 1]]), gain
