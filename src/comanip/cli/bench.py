@@ -19,8 +19,11 @@ GROUPS = {
     "ipopt": "comanip.analysis.benchmarks.ipopt",
     "fatrop": "comanip.analysis.benchmarks.fatrop",
     "crocoddyl": "comanip.analysis.benchmarks.fddp",
+    "replay": "comanip.analysis.benchmarks.replay",
     "study": "comanip.analysis.benchmarks.study",
     "commands": "comanip.analysis.benchmarks.commands",
+    "nodes": "comanip.ros.benchmarks.nodes",
+    "long_run": "comanip.ros.benchmarks.long_run",
 }
 _LINE = "{:<58}{:>10}{:>10} {:<6}{:>6}  {}"
 

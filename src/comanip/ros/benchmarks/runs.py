@@ -15,10 +15,10 @@ from comanip.config import Config
 from comanip.control import messages as m
 from comanip.control.liveness import WATCHED_NODES
 from comanip.errors import SetupError
-from comanip.ros.live_run import LiveRun, start_live_run
-from comanip.ros.benchmarks.timing import STALL, LiveTiming
-from comanip.ros.options import NodeOptions
 from comanip.ros.benchmarks.swinging_arm import SAMPLE_PERIOD, SwingingArm
+from comanip.ros.benchmarks.timing import STALL, LiveTiming
+from comanip.ros.live_run import LiveRun, start_live_run
+from comanip.ros.options import NodeOptions
 from comanip.ros.system import STAGE_NODES, describe_nodes, describe_simulation
 
 MAX_LOAD = 60  # % of a core
