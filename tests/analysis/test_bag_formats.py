@@ -194,3 +194,11 @@ def test_results_go_neither_into_a_bag_nor_over_others(tmp_path):
     bag = write_bag(tmp_path / "bag", ENTRIES)
     assert "never changed" in refusal(bag, "--out", bag / "results")
     assert "not empty" in refusal(bag, "--out", tmp_path)
+
+
+def test_the_spare_bytes_of_rclpy_are_no_damage_and_missing_ones_are(tmp_path):
+    with open_bag(write_bag(tmp_path / "bag", ENTRIES[:1])) as bag:
+        ((_, _, raw),) = bag.read([JOINTS])
+        assert bag.decode(JOINTS, raw + b"\xff" * 8).name == ENTRIES[0][3].name and not bag.losses
+        assert all(bag.decode(JOINTS, raw[:size]) is None for size in range(len(raw)))
+        assert "Damaged messages" in bag.losses[0]

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from comanip.analysis.bag_wrench import WrenchReader
-from comanip.analysis.bags import Bag, peek_stamp
-from comanip.analysis.figures import find_first_pull
+from comanip.analysis.bags import Bag
 from comanip.analysis.trials import Trial
-from comanip.control.messages import Command, State
+from comanip.control.encoding import peek_stamp
+from comanip.control.messages import Command, Path, State
 from comanip.control.topics import TOPICS
 from comanip.errors import InputError
 
@@ -18,7 +18,7 @@ KEPT = 3000  # of them after a trial, as the next one's lead-in
 LEAD_IN = 0.3  # s
 FORCE_INTERVAL = 0.0036  # s; a faster wrench is thinned
 
-Entry = tuple[str, int, Any]  # topic, log time in ns, and a State or a serialised message
+Entry = tuple[str, int, Any]  # topic, log time in ns, and a State, a Path or a serialised message
 
 
 class Backlog:
@@ -27,18 +27,19 @@ class Backlog:
         self._wrench = wrench
         self._entries: deque[Entry] = deque(maxlen=CAPACITY)
 
-    def add(self, topic: str, log_time: int, message: State | bytes) -> tuple[()]:
+    def add(self, topic: str, log_time: int, message: State | Path | bytes) -> tuple[()]:
         self._entries.append((topic, log_time, message))
         return ()
 
     def fill(self, trial: Trial) -> None:
         """Give a trial that has just ended its forces, its commands and its latency."""
-        arrivals: dict[int, int] = {}
-        sampled = force_time = 0.0
+        sampled, planned, force_time = None, False, 0.0
         for (topic, log_time, raw), state in self._select(trial):
             if raw is state:
                 if trial.goals and state.stamp <= trial.goals[0].stamp:
                     sampled = log_time
+            elif isinstance(raw, Path):
+                planned = planned or any(raw is path for path in trial.paths)
             elif self._wrench and topic == self._wrench.topic:
                 time = peek_stamp(raw) or log_time / 1e9
                 if not 0 <= time - force_time < FORCE_INTERVAL:
@@ -48,10 +49,10 @@ class Backlog:
             elif (ros := self._bag.decode(topic, raw)) is not None:
                 with suppress(InputError):  # Anyone can publish on the topic.
                     trial.commands.append(TOPICS[Command].decode(ros))
-                    arrivals[id(trial.commands[-1])] = log_time
-        # By the recorder's clock, since a simulation's stands still during a solve.
-        if sampled and (pull := find_first_pull(trial)):
-            trial.latency = (arrivals[id(pull)] - sampled) / 1e9
+                    pulls = trial.commands[-1].stiffness[:3].any()
+                    # By the recorder's clock, since a simulation's stands still during a solve.
+                    if planned and pulls and sampled is not None and trial.latency is None:
+                        trial.latency = (log_time - sampled) / 1e9
         for _ in range(len(self._entries) - KEPT):
             self._entries.popleft()
 

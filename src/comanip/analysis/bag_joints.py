@@ -1,8 +1,8 @@
 """Recorded joint states through the live node's state estimator."""
 
 from comanip.analysis.bag_setup import Setup
-from comanip.analysis.bags import Bag, peek_stamp
-from comanip.control.encoding import decode_joint_sample, read_stamp
+from comanip.analysis.bags import Bag
+from comanip.control.encoding import decode_joint_sample, peek_stamp, read_stamp
 from comanip.control.messages import JointSample, Onset, Phase, State
 from comanip.control.state_estimator import StateEstimator
 

@@ -25,7 +25,6 @@ from comanip.errors import InputError
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 CLOCK_RESET = 10**9  # ns back, from which on the log times count as having started again
-_STAMP = struct.Struct("<4xiI")  # after CDR's four leading bytes, or ROS 1's sequence number
 
 
 class Bag:
@@ -84,10 +83,14 @@ class Bag:
     def decode(self, topic: str, raw: bytes) -> Any | None:
         """Return a standard message's fields or, if it is damaged, None and note the loss."""
         store = load_typestore(self.ros1)
-        deserialize = store.deserialize_ros1 if self.ros1 else store.deserialize_cdr
         try:
-            return deserialize(raw, self.types[topic])
-        except (SerdeError, ValueError, AssertionError, IndexError):
+            if self.ros1:
+                return store.deserialize_ros1(raw, self.types[topic])
+            # Not `deserialize_cdr`, which refuses the spare bytes that rclpy leaves at the end.
+            kind = store.get_msgdef(self.types[topic])
+            deserialize = kind.deserialize_cdr_le if raw[1] else kind.deserialize_cdr_be
+            return deserialize(raw[4:], 0, kind.cls, store)[0]
+        except (SerdeError, struct.error, ValueError, AssertionError, IndexError):
             self._undecodable[topic] += 1
             return None
 
@@ -147,12 +150,6 @@ def open_bag(path: Path) -> Iterator[Bag]:
         raise InputError(f"{path} holds {len(bags)} bags: name one of them, such as {bags[0]}.")
     with TemporaryDirectory(prefix="comanip-") as scratch:
         yield Bag(bags[0], Path(scratch))
-
-
-def peek_stamp(raw: bytes) -> float:
-    """The stamp of a message that begins with a header, at a fiftieth of the cost of decoding."""
-    seconds, nanoseconds = _STAMP.unpack_from(raw) if len(raw) >= _STAMP.size else (0, 0)
-    return seconds + nanoseconds / 1e9
 
 
 def _count_resets(records: Iterator[Record]) -> Iterator[tuple[int, int, Record]]:

@@ -14,7 +14,9 @@ from numpy.typing import ArrayLike
 from comanip.arrays import Array
 
 Shape = Literal["dot", "ring", "cross", "diamond"]
-Stroke = Literal["solid", "dashed", "thin", "area"]
+Stroke = Literal["solid", "dashed", "dotted", "thin", "area"]
+
+INVISIBLE = 0.5  # pixels
 
 
 @dataclass(frozen=True)
@@ -71,19 +73,13 @@ class Chart:
         return left, round(right - left, 1)
 
     def trace(self, points: Array) -> str:
-        """Return a polyline's points. Of a run within one pixel column, the extremes are kept."""
-        pixels = self.place(points)
-        if (np.diff(pixels[:, 0]) >= 0).all() and len(pixels) > self.box[2]:
-            starts = np.flatnonzero(np.diff(pixels[:, 0] // 3, prepend=-np.inf))
-            runs = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(pixels)))
-            by_height = np.lexsort((pixels[:, 1], runs))
-            ends = np.append(starts[1:], len(pixels)) - 1
-            pixels = pixels[np.unique([0, *by_height[starts], *by_height[ends], len(pixels) - 1])]
-        # A point is worth its bytes only if it is some way from the one before.
-        moved = np.diff(pixels // (3, 1), axis=0, prepend=np.inf).any(axis=1)
-        moved[:-1] |= np.abs(np.diff(pixels[:, 1])) > 3
-        moved[-1] = True
-        return " ".join([f"{x:g},{y:g}" for x, y in pixels[moved].tolist()])
+        """Return a polyline's points, without those that make no visible difference."""
+        from matplotlib.path import Path
+
+        line = Path(self.place(points))
+        line.simplify_threshold = INVISIBLE
+        kept = np.asarray(line.cleaned(simplify=True).vertices)[:-1]  # The last one means "stop".
+        return " ".join([f"{x:g},{y:g}" for x, y in kept.tolist()])
 
     def ticks(self, axis: int) -> list[tuple[float, str]]:
         """Return round values along an axis, each as its pixel and its label."""

@@ -81,7 +81,7 @@ def find_target(trial: Trial, last: Array | None) -> tuple[Array | None, float |
     return known.positions[nearest], float(known.widths[nearest])
 
 
-def find_first_pull(trial: Trial) -> Command | None:
+def _find_first_pull(trial: Trial) -> Command | None:
     """Return the first command that assists on the strength of a goal estimate."""
     if not trial.goals or trial.entered(Phase.ASSISTING, Phase.LEADING) is None:
         return None
@@ -125,9 +125,9 @@ def _force_figures(trial: Trial, t: Array, velocity: Array) -> Figures:
 
 
 def _authority_figures(trial: Trial) -> Figures:
-    latency, speed_change = trial.latency, None
-    if latency is None and (pull := find_first_pull(trial)):
-        latency = pull.stamp - trial.goals[0].stamp
+    latency = speed_change = None
+    if trial.paths and (pull := _find_first_pull(trial)):
+        latency = pull.stamp - trial.goals[0].stamp if trial.latency is None else trial.latency
     switch = find_switch(trial)
     if switch is not None:
         t = np.linspace(switch, switch + SWITCH_WINDOW, 21)

@@ -13,7 +13,7 @@ from comanip.analysis.groups import (
     WORK,
     group_trials,
 )
-from comanip.analysis.page import BLUE, GREY, INK, PURPLE, Plot
+from comanip.analysis.page import BLUE, INK, PURPLE, Plot
 
 LONGEST_LABEL = 36
 
@@ -25,7 +25,8 @@ def plot_overview(trials: Sequence[Figures]) -> Plot:
     groups = group_trials(trials)
     columns = [c for c in (TIME, PEAK_FORCE, WORK, ESTIMATE_ERROR) if c.gather(trials)]
     paired = bool(OTHER_ERROR.gather(trials))
-    figure = Figure(figsize=(10.3, 0.7 + (0.5 if paired else 0.36) * len(groups)), layout="tight")
+    figure = Figure(figsize=(10.3, 0.7 + (0.5 if paired else 0.36) * len(groups)))
+    figure.set_layout_engine("tight", w_pad=2.5)
     panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
     jitter = np.random.default_rng(0)
     for axes, column in zip(panels, columns, strict=True):
@@ -42,8 +43,10 @@ def plot_overview(trials: Sequence[Figures]) -> Plot:
             axes.vlines(middles[:, 0], middles[:, 1] - half, middles[:, 1] + half, INK, zorder=3)
         axes.set_title(column.heading, loc="left", fontsize=9.5, fontweight="bold", color=INK)
         axes.set_xlim(0, 1.05 * axes.get_xlim()[1])
+        for row in range(0, len(groups), 2):
+            axes.axhspan(row - 0.5, row + 0.5, color="#f4f6f9", zorder=0, lw=0)
         axes.grid(axis="x", color="#e6eaef")
-        axes.tick_params(length=0, labelsize=8.5, labelcolor=GREY)
+        axes.tick_params(length=0, labelsize=8.5, labelcolor=INK)
         axes.spines[:].set_visible(False)
     names = [_shorten(" · ".join(filter(None, labels)) or "all") for labels in groups]
     # A label is the user's text: dollar signs in it are not mathematics.

@@ -116,7 +116,8 @@ def load_template(name: str) -> jinja2.Template:
 
 def write_page(path: Path, title: str, blocks: Sequence[Block], subtitle: str = "") -> None:
     """Write the page."""
-    page = load_template("page.html").render(
+    page = load_template("page.html").generate(
         title=title, subtitle=subtitle, blocks=blocks, version=__version__
     )
-    path.write_text(page, encoding="utf-8")
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(page)

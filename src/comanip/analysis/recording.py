@@ -159,6 +159,8 @@ class Recording:
                     self.seconds += message.stamp - self._stamp
                 self._stamp = message.stamp
                 self._backlog.add(topic, log_time, message)
+            case m.Path():
+                self._backlog.add(topic, log_time, message)
             case m.Release(cause=cause, fault=True):
                 self.faults[cause] += 1
             case m.Fault(cause=cause) if not self.live:  # Live, a release repeats it.

@@ -1,5 +1,6 @@
 """Bags in; each trial's figures, picture and reach out."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -183,5 +184,5 @@ def _show_progress(label: str, total: int, at_once: bool) -> tqdm:
         unit_scale=True,
         leave=False,
         delay=0 if at_once else 2,
-        mininterval=0.5,
+        mininterval=0.5 if sys.stderr.isatty() else 10,
     )

@@ -13,7 +13,7 @@ from comanip.analysis.trials import Trial
 from comanip.arrays import Array
 from comanip.control.messages import Phase
 
-WIDTH, HEIGHT = 992, 524
+WIDTH, HEIGHT = 992, 522
 MARGIN = 0.25  # s shown before the trial
 REGION_RADIUS = 2.146  # standard deviations that hold 90 % of a two-dimensional Gaussian
 
@@ -27,8 +27,8 @@ OTHER = Style("with other settings", PURPLE, "cross")
 OTHER_PLAN = Style("its plan", PURPLE, "dashed")
 TRANSITION = Style("transition", GREEN, "diamond")
 TARGET = Style("target", INK, "ring")
-AXES = (Style("x", SKY), Style("y", ORANGE, "dashed"), Style("z", "#5b4b9e"))
-LEGEND = (HAND, ONSET, ESTIMATE, REGION, LATER, PLAN, TRANSITION, TARGET, OTHER, OTHER_PLAN, *AXES)
+AXES = (Style("x", SKY, "dashed"), Style("y", ORANGE, "dotted"), Style("z", "#5b4b9e"))
+LEGEND = (HAND, ONSET, ESTIMATE, REGION, LATER, PLAN, TRANSITION, TARGET, OTHER, OTHER_PLAN)
 PHASE_COLOURS = {
     Phase.OBSERVING: "#fbe8c3",
     Phase.ASSISTING: "#c5e0f2",
@@ -121,7 +121,8 @@ def _draw_series(trial: Trial, other: Trial | None, shown: Array) -> list[Chart]
         (stiffness, [c.stamp for c in trial.commands], [c.stiffness for c in trial.commands]),
     ):
         columns = np.transpose(values)[:3]
-        chart.lines += [(s, over_time(stamps, c)) for s, c in zip(AXES, columns, strict=False)]
+        lines = [(s, over_time(stamps, c)) for s, c in zip(AXES, columns, strict=False)]
+        chart.lines += reversed(lines)  # Broken lines go on top, so that equal axes all show.
     events = (
         (ONSET, trial.onset.stamp if trial.onset else None),
         (ESTIMATE, trial.goals[0].stamp if trial.goals else None),
@@ -147,9 +148,10 @@ def _find_crossing(trial: Trial) -> float | None:
 
 def _lay_out_legend(charts: list[Chart]) -> list[tuple[Style, int, int]]:
     used = {style for chart in charts for style, _ in chart.marks + chart.lines}
-    entries, x, y = [], 40, HEIGHT - 28
+    entries = [(style, 858 + 46 * i, 169) for i, style in enumerate(AXES) if style in used]
+    x, y = 40, HEIGHT - 26
     for style in filter(used.__contains__, LEGEND):
-        width = 38 + round(6.2 * len(style.name))
+        width = 36 + round(6.2 * len(style.name))
         if x + width > WIDTH:
             x, y = 40, y + 18
         entries.append((style, x, y))

@@ -15,6 +15,7 @@ from comanip.cli.options import (
     print_json,
     raw_config_options,
 )
+from comanip.cli.text_tables import make_printable, print_table
 from comanip.config import read_parameter_file
 from comanip.folders import make_result_folder
 from comanip.inference.settings import Method
@@ -130,7 +131,7 @@ def _print_warnings(result: "Replay") -> None:
     for trial in result.select("dropped")[:MAX_LISTED]:
         lines.append(f"Note: trial {trial['trial']} is dropped. {trial['reason']}")
     for line in (*lines, *(f"Warning: {warning}" for warning in list_warnings(result))):
-        click.echo(_printable(line), err=True)
+        click.echo(make_printable(line), err=True)
 
 
 def _print_summary(result: "Replay") -> None:
@@ -140,23 +141,7 @@ def _print_summary(result: "Replay") -> None:
     if not result.trials:
         click.echo(report.NO_TRIALS)
     if finished := result.select("ok"):
-        table = report.tabulate_groups(finished)
-        names, units = zip(
-            *(heading.partition(" (")[::2] for heading in table.columns), strict=True
-        )
-        rows = [names, [unit.rstrip(")") for unit in units], *table.rows]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         click.echo("\nMedians:")
-        for row in rows:
-            cells = (
-                cell.ljust(width) if i < table.labels else cell.rjust(width)
-                for i, (cell, width) in enumerate(zip(row, widths, strict=True))
-            )
-            click.echo(_printable("  ".join(cells)))
+        print_table(report.tabulate_groups(finished))
     if reproduction := report.describe_reproduction(result):
         click.echo(f"\n{reproduction}")
-
-
-def _printable(text: str) -> str:
-    """A bag's text must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,0 +1,78 @@
+"""Cutting streams into trials, and the figures of one."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from comanip.analysis.charts import Chart
+from comanip.analysis.figures import compute_figures
+from comanip.analysis.trial_picture import draw_trial
+from comanip.analysis.trials import cut_trials
+from comanip.control import messages as m
+
+X = np.array([1.0, 0.0, 0.0])
+
+
+def state(stamp, speed=0.0):
+    return m.State(stamp, X, X, speed * stamp * X, X, speed * X, 0 * X)
+
+
+def glide(start, end, speed=0.2):
+    return [state(stamp, speed) for stamp in np.arange(start, end + 1e-9, 0.01)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_onset_may_come_before_or_after_its_phase(order):
+    opening = [m.Onset(0.4, 0 * X), m.Phase.OBSERVING][::order]
+    stream = [*glide(0, 0.5), *opening, *glide(0.51, 1), m.Rest(1.0, X), m.Phase.READY]
+    (trial,) = cut_trials(stream)
+    assert (trial.stamp, trial.end, trial.status) == (0.4, 1.0, "ok")
+
+
+def test_a_fault_drops_a_trial_only_before_its_rest():
+    begun = [state(0), m.Onset(0, 0 * X), m.Phase.OBSERVING, *glide(0.01, 1)]
+    assert cut_trials([*begun, m.Fault("A reflex.")])[0].reason == "A reflex."
+    assert cut_trials([*begun, m.Rest(1.0, X), m.Fault("A reflex.")])[0].status == "ok"
+
+
+def test_a_discard_means_the_latest_trial_with_its_stamp():
+    one = [state(0), m.Onset(0, 0 * X), m.Phase.OBSERVING, m.Rest(0.0, X), m.Phase.READY]
+    statuses = [trial.status for trial in cut_trials([*one, *one, m.Discard(0), *one])]
+    assert statuses == ["ok", "discarded", "ok"]
+
+
+def test_work_is_the_integral_of_power_whatever_its_sign():
+    forces = [m.PersonForce(stamp, np.array([-3.0, 4.0, 0])) for stamp in np.arange(0, 2.01, 0.01)]
+    begun = [state(0, 0.2), m.Onset(0, 0 * X), m.Phase.OBSERVING]
+    (trial,) = cut_trials([*begun, *glide(0.01, 2), *forces, m.Rest(2.0, X)])
+    figures = compute_figures(trial)
+    assert (figures["work"], figures["rms_force"]) == pytest.approx((3 * 0.2 * 2, 5))
+
+
+STAMPS = st.integers(0, 8).map(lambda step: step / 10)
+MESSAGES = st.one_of(
+    st.builds(state, STAMPS, st.sampled_from([0.0, 0.2])),
+    st.sampled_from([*m.Phase, m.Fault("A fault.")]),
+    *(st.builds(kind, STAMPS, st.just(X)) for kind in (m.Onset, m.Start, m.Rest, m.Transition)),
+    st.builds(m.PersonForce, STAMPS, st.just(X)),
+    st.builds(m.Goal, STAMPS, st.just(X), st.just(np.zeros((3, 3)))),
+    st.builds(m.Command, STAMPS, st.just(X), st.just(X), st.just(np.ones(6))),
+)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(STAMPS, st.lists(MESSAGES, max_size=25))
+def test_any_order_of_messages_gives_finite_figures_and_a_picture(onset, stream):
+    trials = cut_trials([state(0.3), m.Onset(onset, X), m.Phase.OBSERVING, *stream])
+    assert trials
+    for trial in trials:
+        numbers = [value for value in compute_figures(trial).values() if isinstance(value, float)]
+        assert np.isfinite(numbers).all() and "nan" not in draw_trial(trial)
+
+
+def test_a_thinned_line_keeps_its_ends_and_a_spike():
+    chart, values = Chart("", (0, 0, 100, 100)), np.zeros(5000)
+    values[2500] = 1
+    points = chart.trace(np.column_stack((np.linspace(0, 1, 5000), values))).split()
+    assert len(points) < 10 and {"0,100", "50,0", "100,100"} <= set(points)
