@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
 
@@ -57,6 +58,8 @@ def experiment(tmp_path_factory):
     from lab_tools import Lab
     from visualization_msgs.msg import MarkerArray
 
+    from comanip.ros.sampler import Sampler
+
     folder = tmp_path_factory.mktemp("operate")
     config = load_config(overrides=VALUES)
     specs = describe_simulation(config, str(folder / "bag"), extra=("experiment", "markers"))
@@ -91,6 +94,17 @@ def experiment(tmp_path_factory):
         seen["hand"] = system.of(m.State)[-1].position
         system.wait(lambda: "known goals" in seen["markers"])
         seen["report"] = json.loads(lab.trigger("status").message)
+
+        # As a launch does when it loses a node: the watchdog is stopped at once.
+        topic = config.controller.stiffness_topic
+        stiffness = Sampler(system.node, topic, config.controller.description.stiffness_type)
+        system.wait(stiffness.read)
+        system.kill("authority")
+        watchdog = system.processes.pop("watchdog")
+        watchdog.send_signal(signal.SIGINT)
+        system.wait(lambda: watchdog.poll() is not None)
+        system.pause(0.2)
+        seen["left"] = stiffness.read().wrench
     return seen
 
 
@@ -118,6 +132,11 @@ def test_a_script_ends_at_the_first_line_that_fails(experiment):
     assert "Trial 1 (discarded)" in output
     assert "There is no word 'fly'" in output
     assert len(experiment["report"]["goals"]) == 1
+
+
+def test_a_watchdog_that_is_stopped_still_releases_a_killed_authoritys_arm(experiment):
+    assert experiment["left"].force.z == 4
+    assert experiment["left"].torque.z == 30
 
 
 def test_the_markers_show_all_that_the_nodes_think(experiment):

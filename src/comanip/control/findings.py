@@ -36,5 +36,7 @@ LAST_RELEASE = "last release"
 
 # In the wrong frame even a hold runs away, so nothing is sent until these pass.
 BEFORE_COMMANDING = frozenset({CONTROLLER, FRAMES})
+# Nor is a controller taken over that someone else commands, or that moves the arm by itself.
+BEFORE_FIRST_COMMAND = BEFORE_COMMANDING | {RIVAL, STILLNESS}
 # The others concern an arm at rest, or what `authority` watches far more closely itself.
 WHILE_ARMED = BEFORE_COMMANDING | {RIVAL, SETTINGS, ROBOT_MODE}

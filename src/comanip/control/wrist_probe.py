@@ -33,7 +33,7 @@ class WristProbe:
         step = TURN_RATE * min(max(command.stamp - self._stamp, 0.0), 0.02)
         self._stamp = command.stamp
         self._follow_legs(_measure_turn(self._start, state.orientation))
-        twist = 2 * math.acos(min(abs(command.orientation @ state.orientation), 1.0))
+        twist = measure_angle(command.orientation, state.orientation)
         aim = self._direction * max(min(self._reach, self._max_twist - twist), 0.0)
         self._angle = min(max(aim, self._angle - step), self._angle + step)
         if self._direction == 0 and self._angle == 0:
@@ -47,6 +47,11 @@ class WristProbe:
             self._direction, self._returned = 0, True
         elif not 0 <= self._stamp - self._leg_began < LEG_TIMEOUT:
             self._direction = 0
+
+
+def measure_angle(one: Array, other: Array) -> float:
+    """The angle in rad between two orientations, whichever sign their quaternions have."""
+    return 2 * math.acos(min(abs(float(one @ other)), 1.0))
 
 
 def _turn(orientation: Array, angle: float) -> Array:

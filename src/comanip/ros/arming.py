@@ -44,10 +44,10 @@ class Arming:
             return Finding("watchdog", Level.ERROR, NO_WATCHDOG)
         return Finding("watchdog", Level.OK, "Alive.")
 
-    @property
-    def may_command(self) -> bool:
+    def may_command(self, already: bool) -> bool:
         """By the last checks, however old: a silent watchdog is no reason to drop the hold."""
-        return bool(self._findings) and not self._list_errors(f.BEFORE_COMMANDING)
+        checks = f.BEFORE_COMMANDING if already else f.BEFORE_FIRST_COMMAND
+        return bool(self._findings) and not self._list_errors(checks)
 
     def excuse_silence(self, duration: float) -> None:
         """This node itself stood still for so long, and could hear nothing."""

@@ -26,7 +26,7 @@ from comanip.control.messages import (
 )
 from comanip.errors import ComanipError, RefusedError
 from comanip.ros.arming import PROBE_SERVICE, Arming
-from comanip.ros.controller_link import ControllerLink
+from comanip.ros.controller_link import LINK, ControllerLink
 from comanip.ros.diagnostics import DIAGNOSTICS, FindingsPublisher
 from comanip.ros.stage_node import StageNode
 
@@ -75,7 +75,8 @@ class AuthorityNode(StageNode):
     def emit(self, message: object) -> None:
         if isinstance(message, Command) and self._link:
             message = self._arming.turn(message, self.stage.state)
-            self._link.send(message, self.stage.state, self._arming.may_command)
+            allowed = self._arming.may_command(already=self._link.connected)
+            self._link.send(message, self.stage.state, allowed)
         super().emit(message)
         if isinstance(message, Release) and message.fault:
             self.get_logger().error(f"Disarmed. {message.cause}")
@@ -97,6 +98,8 @@ class AuthorityNode(StageNode):
 
     def _beat(self) -> None:
         self.say(Heartbeat(self.role))
+        if self._link and self._link.connected:
+            self.say(Heartbeat(LINK))
         last_beat, self._last_beat = self._last_beat, time.monotonic()
         if (gap := self._last_beat - last_beat) > 5 * HEARTBEAT_PERIOD:
             self._arming.excuse_silence(gap)

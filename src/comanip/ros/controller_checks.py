@@ -100,7 +100,7 @@ class ControllerChecks:
                 if topic.rpartition("/")[2] != controller.pose_topic.rpartition("/")[2]:
                     continue
                 for listener in self._node.get_subscriptions_info_by_topic(topic):
-                    if listener.node_name not in ("recorder", "watchdog", UNKNOWN_NODE):
+                    if listener.node_name not in ("recorder", UNKNOWN_NODE):
                         return (
                             f"{_full_name(listener)} listens on {topic}. If that is the "
                             f"controller, set controller.name to {name} and controller.node to "

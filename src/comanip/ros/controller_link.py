@@ -10,6 +10,7 @@ from comanip.ros.node import ComanipNode
 from comanip.ros.stiffness_port import open_stiffness_port
 
 POSE = "geometry_msgs/msg/PoseStamped"
+LINK = "controller_link"  # the name on a heartbeat that says that both streams flow
 POSES_FIRST = 0.1  # s
 FILTER_SETTLING = 4  # time constants
 SERVICE_SILENCE = 2.0  # s without an answer from a stiffness service, before that is a fault
@@ -29,6 +30,11 @@ class ControllerLink:
         self._adapter: CommandAdapter | None = None
         self._poses_since = math.inf
         self._last: tuple[Command, State] | None = None
+
+    @property
+    def connected(self) -> bool:
+        """Whether both streams flow."""
+        return self._adapter is not None
 
     def find_problem(self) -> str:
         """Why commands do not take effect. Empty if they do."""

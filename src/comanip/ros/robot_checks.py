@@ -16,6 +16,7 @@ from comanip.control.forces import GRAVITY
 from comanip.control.joint_names import locate_joints
 from comanip.control.messages import Command, JointSample, PersonForce, Phase
 from comanip.control.topics import JOINT_STATE, TOPICS
+from comanip.control.wrist_probe import measure_angle
 from comanip.errors import InputError
 from comanip.ros.controller_link import POSE
 from comanip.ros.franka import ROBOT_MODES, explain_recovery
@@ -191,8 +192,9 @@ class RobotChecks:
         if ros is not None and self._is_at_rest:
             tip = self._node.arm.tip_frame
             apart = math.dist(encoding.read_vector(ros.pose.position), self._places[-1][1])
-            cosine = abs(encoding.read_quaternion(ros.pose.orientation) @ self._orientation)
-            turned = 2 * math.acos(min(cosine, 1.0))
+            turned = measure_angle(
+                encoding.read_quaternion(ros.pose.orientation), self._orientation
+            )
             problem = (
                 f"The end effector that is set in Desk is {1e3 * apart:.0f} mm and "
                 f"{math.degrees(turned):.0f}° from {tip}. Make Desk, robot.hand and "

@@ -53,18 +53,18 @@ class StiffnessService:
         self._client = node.create_client(self._type, settings.stiffness_topic)
         self.held: Array | None = None  # the most that was confirmed, or asked for since
         self._asked = np.full(6, math.nan)
-        self._asked_at = -math.inf
+        self._asked_at = self._stamp = -math.inf
         self._unanswered_since = math.inf
         self._call: Any = None
 
     @property
     def silence(self) -> float:
-        """For how many seconds calls have gone unanswered or been refused."""
+        """For how long, in seconds on the robot's clock, calls have had no good answer."""
         self._collect_answer()
-        return max(time.monotonic() - self._unanswered_since, 0.0)
+        return max(self._stamp - self._unanswered_since, 0.0)
 
     def send(self, command: Command, urgent: bool = False) -> None:
-        now = time.monotonic()
+        now, self._stamp = time.monotonic(), command.stamp
         self._collect_answer()
         changed = not np.array_equal(command.stiffness, self._asked)
         if self._call is not None:
@@ -84,7 +84,7 @@ class StiffnessService:
         if self._call is not None:
             self._client.remove_pending_request(self._call)
         self._asked, self._asked_at = stiffness, now
-        self._unanswered_since = min(self._unanswered_since, now)
+        self._unanswered_since = min(self._unanswered_since, self._stamp)
         self.held = stiffness[:3] if self.held is None else np.maximum(self.held, stiffness[:3])
         self._call = self._client.call_async(self._type.Request(cartesian_stiffness=stiffness))
 

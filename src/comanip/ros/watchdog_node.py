@@ -12,7 +12,7 @@ from comanip.control.liveness import WATCHED_NODES
 from comanip.control.messages import Fault, Heartbeat, State
 from comanip.control.topics import TOPICS
 from comanip.ros.controller_checks import ControllerChecks
-from comanip.ros.controller_link import POSE
+from comanip.ros.controller_link import LINK
 from comanip.ros.diagnostics import CHECKS, DIAGNOSTICS, FindingsPublisher
 from comanip.ros.emergency_release import open_emergency_release
 from comanip.ros.node import ComanipNode
@@ -41,7 +41,6 @@ class WatchdogNode(ComanipNode):
         self._robot, self._controller = RobotChecks(self), ControllerChecks(self)
         self._release = open_emergency_release(self, self._controller)
         self._states = Sampler(self, TOPICS[State].name, TOPICS[State].ros_type)
-        self._targets = Sampler(self, self.config.controller.pose_topic, POSE)
         self._heard: dict[str, float] = {}
         self._stamp_when_heard = math.inf
         self._targets_since = math.inf
@@ -59,12 +58,13 @@ class WatchdogNode(ComanipNode):
 
     def close(self) -> None:
         """A launch that loses `authority` stops us at once, well before the time-out."""
-        if "authority" not in self._heard:
+        if LINK not in self._heard:
             return
         self._serve(FAREWELL)
         command = self._robot.commands.read()
-        blind = self.config.controller.description.blind_stiffness
-        has_let_go = command and decode_command(command).stiffness[:3].max() <= blind
+        # Only CRISP has no stiffness when it is limp. For the others, once more does no harm.
+        is_crisp = self.config.controller.description.fixed_damping
+        has_let_go = is_crisp and command and not decode_command(command).stiffness[:3].any()
         if self._measure_silence("authority") > FAREWELL / 2 and not has_let_go:
             self._release.release()
             self._serve(FAREWELL)
@@ -75,7 +75,7 @@ class WatchdogNode(ComanipNode):
             self.loop.turn(min(remaining, FAREWELL / 10))
 
     def _note_heartbeat(self, beat: Heartbeat) -> None:
-        if beat.node in ("authority", *WATCHED_NODES):
+        if beat.node in ("authority", LINK, *WATCHED_NODES):
             self._heard[beat.node] = time.monotonic()
 
     def _measure_silence(self, node: str) -> float:
@@ -86,6 +86,8 @@ class WatchdogNode(ComanipNode):
         gap, self._last_watch = now - self._last_watch, now
         if gap > 4 * WATCH_PERIOD and not self._tripped:  # We stood still ourselves, and were deaf.
             self._heard = {node: min(heard + gap, now) for node, heard in self._heard.items()}
+        if LINK not in self._heard:
+            return  # A controller that we never commanded is left as its owner set it.
         lost = self._has_lost_authority()
         newly_lost, self._tripped = lost and not self._tripped, lost
         if lost or self._controller.blocked:
@@ -96,7 +98,7 @@ class WatchdogNode(ComanipNode):
             if newly_lost:
                 self.get_logger().error(RELEASED)
                 self._diagnose()
-        elif self._targets.silence > 2 * WATCH_PERIOD:
+        elif self._measure_silence(LINK) > 2 * WATCH_PERIOD:
             self._targets_since = math.inf
         elif self.running:
             self._targets_since = min(self._targets_since, now)
@@ -104,8 +106,6 @@ class WatchdogNode(ComanipNode):
                 self._release.restore()
 
     def _has_lost_authority(self) -> bool:
-        if "authority" not in self._heard:
-            return False
         silence = self._measure_silence("authority")
         sample = self._robot.joints.read()
         stamp = read_stamp(sample.header.stamp) if sample else math.inf
