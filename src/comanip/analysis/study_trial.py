@@ -17,8 +17,7 @@ from comanip.sim.intent import STEP
 from comanip.sim.lockstep import Lockstep
 from comanip.sim.scripts import Script
 
-QUICK_STEP = 0.05  # s between the samples of a resting arm while it is armed
-QUICK_STEPS = 32
+RESTING_TIME = 1.3  # s that arming takes, with some to spare
 SETTLING_TIME = 3.0  # s after the person's last move, by which the hand must rest
 NEARLY_THERE = 0.1  # of the distance
 
@@ -32,7 +31,7 @@ def play_trial(config: Config, profile: Profile, script: Script) -> Trial:
         # With a wrong load from the start, the stages would rightly refuse to arm.
         late_load = Disturbance(load_error=config.sim.load_error, when=m.Phase.OBSERVING)
         lockstep.rig.disturb(late_load)
-        _arm_at_once(lockstep)
+        _arm_at_once(lockstep, 1.8 * config.limits.max_state_age)
         heard: dict[type, list[Any]] = defaultdict(list)
         phases, end = [], math.inf
         for message in lockstep.stream():
@@ -58,13 +57,13 @@ def score_trial(trial: Trial) -> Figures:
     return compute_figures(trial, end) | {"time": float(arrival - trial.stamp)}
 
 
-def _arm_at_once(lockstep: Lockstep) -> None:
-    """Show the stages an arm that has been at rest, in place of simulating that for seconds."""
+def _arm_at_once(lockstep: Lockstep, step: float) -> None:
+    """Show the stages a few samples of a resting arm, in place of simulating it for seconds."""
     arm = lockstep.rig.arm
-    for step in range(-QUICK_STEPS, 1):
-        lockstep.send(m.JointSample(step * QUICK_STEP, arm.joint_names, arm.ready))
-        lockstep.send(m.Tick(step * QUICK_STEP))
-        if step > -QUICK_STEPS:
+    for index, stamp in enumerate((step * np.arange(-RESTING_TIME // step, 1)).tolist()):
+        lockstep.send(m.JointSample(stamp, arm.joint_names, arm.ready))
+        lockstep.send(m.Tick(stamp))
+        if index == 1:
             lockstep.send(m.Request.ARM)
 
 
