@@ -12,9 +12,12 @@ import psutil
 import pytest
 from live import PATIENCE, replayed
 from rosbags.highlevel import AnyReader
+from scipy.spatial.transform import Rotation
 
 from comanip.analysis.bags import open_bag
+from comanip.config import Config
 from comanip.control import messages as m
+from comanip.control.encoding import read_quaternion, read_stamp, read_vector
 from comanip.control.topics import TOPICS
 from comanip.ros.system import STAGE_NODES
 
@@ -63,6 +66,22 @@ def test_the_bag_holds_every_topic_and_the_commands(demo):
     assert np.median(np.diff([command.stamp for command in commands])) <= 1 / 200
     stiffnesses = {tuple(command.stiffness[:3].round()) for command in commands}
     assert {(0, 0, 0), (0, 0, 400), (400, 400, 400)} <= stiffnesses
+
+
+def test_any_reader_can_decode_the_bag_and_its_hand_follows_its_joints(demo):
+    read = {}
+    with AnyReader([demo[0] / "bag"]) as bag:
+        for connection, _, raw in bag.messages():
+            if len(messages := read.setdefault(connection.topic, [])) < 600:
+                messages.append(bag.deserialize(raw, connection.msgtype))
+    arm = Config().load_arm()
+    hands = {read_stamp(hand.header.stamp): hand for hand in read["/comanip/hand"]}
+    states = [TOPICS[m.State].decode(joints, arm) for joints in read["/comanip/joints"]]
+    state = max((s for s in states if s.stamp in hands), key=lambda s: np.linalg.norm(s.velocity))
+    pose, twist = hands[state.stamp].pose.pose, hands[state.stamp].twist.twist
+    np.testing.assert_allclose(read_vector(pose.position), state.position, atol=1e-9)
+    to_base = Rotation.from_quat(read_quaternion(pose.orientation))
+    np.testing.assert_allclose(to_base.apply(read_vector(twist.linear)), state.velocity, atol=1e-9)
 
 
 def test_a_replay_repeats_the_hand_over_and_offers_no_command_to_a_controller(demo, tmp_path):

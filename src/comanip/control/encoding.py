@@ -43,6 +43,13 @@ def read_stamp(time: Any) -> float:
     return time.sec + time.nanosec / 1e9
 
 
+def split_stamp(seconds: float) -> tuple[int, int]:
+    """Seconds and nanoseconds. Seconds go first: a float cannot hold the nanoseconds since 1970."""
+    whole = math.floor(seconds)
+    carry, nanosec = divmod(round((seconds - whole) * 1e9), 10**9)
+    return whole + carry, nanosec
+
+
 def peek_stamp(raw: bytes) -> float:
     """The stamp of a serialised message that begins with a header. 0 if it is cut short."""
     seconds, nanoseconds = _STAMP.unpack_from(raw) if len(raw) >= _STAMP.size else (0, 0)
@@ -65,10 +72,8 @@ class Encoder:
         self.make = make
 
     def time(self, seconds: float, ros_type: str = "builtin_interfaces/msg/Time") -> Any:
-        # Whole seconds go first: a float cannot hold the nanoseconds since 1970.
-        whole = math.floor(seconds)
-        carry, nanosec = divmod(round((seconds - whole) * 1e9), 10**9)
-        return self.make(ros_type, sec=whole + carry, nanosec=nanosec)
+        sec, nanosec = split_stamp(seconds)
+        return self.make(ros_type, sec=sec, nanosec=nanosec)
 
     def header(self, stamp: float) -> Any:
         return self.make(
@@ -149,17 +154,16 @@ class Encoder:
             effort=np.empty(0),
         )
 
-    def odometry(self, state: m.State) -> Any:
-        """The hand. Odometry gives a twist in its child frame, here the hand's."""
-        to_hand = _rotation(state.orientation).T
-        twist = self.twist(to_hand @ state.velocity, to_hand @ state.angular_velocity)
+    def odometry(self, stamp: float, hand: Array) -> Any:
+        """From the numbers of `describe_hand`."""
+        twist = self.twist(hand[7:10], hand[10:])
         return self.make(
             "nav_msgs/msg/Odometry",
-            header=self.header(state.stamp),
+            header=self.header(stamp),
             child_frame_id=self.arm.tip_frame,
             pose=self.make(
                 "geometry_msgs/msg/PoseWithCovariance",
-                pose=self.pose(state.position, state.orientation),
+                pose=self.pose(hand[:3], hand[3:7]),
                 covariance=np.zeros(36),
             ),
             twist=self.make(
@@ -206,6 +210,13 @@ class Encoder:
             header=self.header(message.stamp),
             wrench=self.wrench(-message.force),
         )
+
+
+def describe_hand(state: m.State) -> Array:
+    """The pose, then the twist as Odometry wants it: in the hand's own frame."""
+    rotation = _rotation(state.orientation)
+    twist = state.velocity @ rotation, state.angular_velocity @ rotation
+    return np.concatenate((state.position, state.orientation, *twist))
 
 
 def decode_joint_sample(ros: Any) -> m.JointSample:

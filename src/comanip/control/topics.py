@@ -165,6 +165,6 @@ HAND = Topic(
     "comanip/hand",
     "nav_msgs/msg/Odometry",
     Delivery.STREAM,
-    Encoder.odometry,
+    lambda encoder, state: encoder.odometry(state.stamp, encoding.describe_hand(state)),
     lambda ros, _: encoding.read_vector(ros.pose.pose.position),
 )

@@ -7,12 +7,13 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 
 from comanip.config import Config, declarations, flatten, load_config
 from comanip.control.encoding import Encoder, peek_stamp
-from comanip.control.messages import JointSample, Path, State
+from comanip.control.messages import Command, JointSample, Path, State
 from comanip.control.topics import STRING, TOPICS, Delivery, Topic
 from comanip.errors import InputError, SetupError
 from comanip.ros.interfaces import QUEUE_DEPTH, make_ros, qos, ros_class
@@ -20,6 +21,7 @@ from comanip.ros.loop import Loop
 from comanip.ros.options import NodeOptions, read_options
 from comanip.ros.parameters import declare, given_values
 from comanip.ros.path_bytes import deserialise_path, serialise_path
+from comanip.ros.stencil import Stencil
 
 if TYPE_CHECKING:
     from comanip.model.arm import Arm
@@ -73,6 +75,10 @@ class ComanipNode(Node):
     def encoder(self) -> Encoder:
         return Encoder(self.arm, make_ros)
 
+    @functools.cached_property
+    def _command_stencil(self) -> Stencil:
+        return Stencil(lambda t, x: self.encoder.command(Command(t, x[:3], x[3:7], x[7:])), 13)
+
     def topic(self, kind: type) -> Topic:
         """The topic of a message type, under the name that it has on this robot."""
         if kind is JointSample:
@@ -95,8 +101,13 @@ class ComanipNode(Node):
     def say(self, message: object) -> None:
         """Publish a message of an offered type."""
         topic, publisher = self._offered[type(message)]
-        encode = serialise_path if isinstance(message, Path) else topic.encode
-        publisher.publish(encode(self.encoder, message))
+        if isinstance(message, Command):
+            numbers = np.concatenate((message.position, message.orientation, message.stiffness))
+            publisher.publish(self._command_stencil.fill(message.stamp, numbers))
+        elif isinstance(message, Path):
+            publisher.publish(serialise_path(self.encoder, message))
+        else:
+            publisher.publish(topic.encode(self.encoder, message))
 
     def listen(
         self,
