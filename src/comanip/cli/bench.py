@@ -19,6 +19,8 @@ GROUPS = {
     "ipopt": "comanip.analysis.benchmarks.ipopt",
     "fatrop": "comanip.analysis.benchmarks.fatrop",
     "crocoddyl": "comanip.analysis.benchmarks.fddp",
+    "inference": "comanip.analysis.benchmarks.inference",
+    "goals": "comanip.analysis.benchmarks.goals",
     "replay": "comanip.analysis.benchmarks.replay",
     "study": "comanip.analysis.benchmarks.study",
     "commands": "comanip.analysis.benchmarks.commands",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import numpy as np
 from tqdm import tqdm
 
 from comanip.cli.options import EXISTING_FILE, json_option, print_json, raw_config_options
@@ -134,7 +135,7 @@ def _choose(reaches: list[Reach], subjects: tuple[str, ...]) -> list[Reach]:
 def _judge(checks: "list[Comparison]") -> str | None:
     if not checks:
         return None
-    change = sum(check.after for check in checks) / sum(check.before for check in checks) - 1
+    change = np.mean([np.log((check.after + 1e-4) / (check.before + 1e-4)) for check in checks])
     return "better" if change < -NOTICEABLE else "worse" if change > NOTICEABLE else "no better"
 
 

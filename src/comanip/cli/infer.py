@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from comanip.arrays import Array
 from comanip.cli.options import EXISTING_FILE, config_options, json_option, print_json
+from comanip.cli.text_tables import make_printable
 from comanip.cli.unit_options import unit_options
 from comanip.config import Config
 from comanip.errors import InputError
@@ -142,7 +143,7 @@ def _as_number(label: str) -> int | str:
 def _print_trials(trials: list[dict[str, Any]]) -> None:
     click.echo(f"{'subject':10}{'trial':10}{'goal (m)':26}{'σ (cm)':>7}{'error (cm)':>12}")
     for trial in trials[:MAX_LISTED]:
-        line = f"{trial['subject']!s:9} {trial['trial']!s:9} "
+        line = make_printable(f"{trial['subject']!s:9} {trial['trial']!s:9} ")
         if trial["goal"] is None:
             click.echo(line + trial["problem"])
             continue

@@ -61,7 +61,7 @@ def fit_goal_model(
 ) -> GoalModel:
     """Adapt the profile's goal model, or, `from_scratch`, let it go wherever the reaches lead.
 
-    Every reach needs an onset. `on_step` is called `STEPS` times.
+    Every reach needs an onset. `on_step` is called up to `STEPS` times.
     """
     model = profile.goal
     kept = 0.0 if from_scratch else PRIOR_REACHES / (PRIOR_REACHES + len(reaches))
@@ -73,8 +73,6 @@ def fit_goal_model(
     general = tabulate_general(model)
     if not from_scratch and _are_carried(model, examples):
         sets = {"carrying": examples}
-        for _ in range(ITERATIONS):
-            on_step()
     else:
         carried = [carry(reach, random) for reach in reaches]
         moving = [reach for reach in carried if reach.onset is not None] or reaches

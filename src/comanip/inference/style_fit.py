@@ -10,6 +10,7 @@ from comanip.inference.hypotheses import Hypotheses, log_density, log_evidence
 from comanip.inference.styles import tabulate_fitted
 
 ITERATIONS = 12
+CONVERGED = 0.5  # a step's squared length, in standard errors
 # A style must also be recognised by its paths, so their own likelihood counts a little.
 PATH_WEIGHT = 0.15
 # For each parameter: how far one person's lies from another's, and its bounds. Those that must be
@@ -94,6 +95,8 @@ def fit_style(
         step[free] = np.linalg.solve(hessian, gradient[free])
         values = min((values - share * step for share in (2, 1, 0.4, 0.1, 0)), key=cost)
         on_step()
+        if weight * gradient @ step < CONVERGED:
+            break
     return _to_style(np.clip(values, low, high))
 
 
