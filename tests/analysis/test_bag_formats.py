@@ -1,12 +1,22 @@
 """Every kind of bag gives the same trials, and a damaged one says what it lost."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
 
 import numpy as np
 import pytest
-from analysis.bag_making import JOINTS, in_order, joints, refusal, replay_json, text, write_bag
+from analysis.bag_making import (
+    JOINTS,
+    in_order,
+    joints,
+    refusal,
+    replay_json,
+    run_replay,
+    text,
+    write_bag,
+)
 from mcap.reader import make_reader
 from mcap.writer import CompressionType, Writer
 
@@ -188,6 +198,17 @@ def test_what_is_no_bag_is_refused_and_leaves_nothing(tmp_path):
     }.items():
         assert cause in refusal(name, "--out", "out")
         assert not (tmp_path / "out").exists()
+
+
+def test_one_bad_bag_of_many_is_named_and_the_others_are_analysed(tmp_path):
+    for name in ("ann", "bob"):
+        (tmp_path / "day" / name).mkdir(parents=True)
+        write_bag(tmp_path / "day" / name / "bag", joints(1))
+    (tmp_path / "day" / "cut.mcap").touch()
+    outcome = run_replay("day", "--json")
+    result = json.loads(outcome.stdout)
+    assert outcome.exit_code == 1 and not result["complete"] and "cut.mcap" in result["unread"][0]
+    assert [group["participant"] for group in result["groups"]] == ["ann/bag", "bob/bag"]
 
 
 def test_results_go_neither_into_a_bag_nor_over_others(tmp_path):

@@ -1,7 +1,8 @@
 """Finds bags in folders, and the files that make up each."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -42,6 +43,12 @@ def find_bags(paths: Iterable[Path]) -> list[Path]:
         for bag in found:
             bags.setdefault(bag.resolve(), bag)
     return list(bags.values())
+
+
+def name_bags(bags: Sequence[Path]) -> list[str]:
+    """Each bag's path below the folder that holds them all. Many are just called `bag`."""
+    common = os.path.commonpath([bag.resolve().parent for bag in bags])
+    return [str(bag.resolve().relative_to(common)) for bag in bags]
 
 
 def check_outside(folder: Path, bags: Iterable[Path]) -> None:

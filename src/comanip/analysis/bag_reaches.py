@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from comanip.analysis.bag_files import find_bags
+from comanip.analysis.bag_files import find_bags, name_bags
 from comanip.analysis.bag_setup import ReplayOptions
 from comanip.analysis.figures import find_target
 from comanip.analysis.recording import open_recording
 from comanip.analysis.trials import Trial
+from comanip.control.messages import Phase
 from comanip.errors import InputError
 from comanip.inference.reach import Reach
 
@@ -37,15 +38,15 @@ def read_bag_reaches(
     """Return the finished trials that were not discarded. `warn` is told of whatever is lost."""
     bags = find_bags(paths)
     reaches: list[Reach] = []
-    for path in bags:
+    helped = 0
+    for path, name in zip(bags, name_bags(bags), strict=True):
+        found = {}
         with open_recording(path, ReplayOptions(config_overrides or {})) as recording:
-            found = {
-                trial.number: to_reach(
-                    trial, trial.labels.participant or path.stem, f"{path.stem}-{trial.number}"
-                )
-                for trial in recording.read_trials()
-                if trial.status == "ok"
-            }
+            for trial in recording.read_trials():
+                if trial.status == "ok":
+                    subject = trial.labels.participant or name
+                    found[trial.number] = to_reach(trial, subject, f"{name}:{trial.number}")
+                    helped += trial.entered(Phase.ASSISTING, Phase.LEADING) is not None
         reaches += [reach for number, reach in found.items() if number not in recording.discarded]
         for loss in recording.bag.losses:
             warn(f"{path} was read only in part. {loss}")
@@ -53,5 +54,10 @@ def read_bag_reaches(
         raise InputError(
             f"{', '.join(map(str, bags))}: no reach runs from rest to rest. "
             "`comanip replay` shows what was recorded."
+        )
+    if helped:
+        warn(
+            f"The robot pulled in {helped} trials, which shapes the motion. For the person's own "
+            "way of reaching, record the sync task with strategy:=transparent."
         )
     return reaches

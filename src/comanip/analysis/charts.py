@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from comanip.arrays import Array
 
-Shape = Literal["dot", "ring", "cross", "diamond"]
+Shape = Literal["dot", "ring", "cross", "plus", "diamond"]
 Stroke = Literal["solid", "dashed", "dotted", "thin", "area"]
 
 INVISIBLE = 0.5  # pixels

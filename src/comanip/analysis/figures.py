@@ -11,8 +11,8 @@ from comanip.control.messages import Command, Phase
 Figures = dict[str, Any]
 
 SWITCH_WINDOW = 0.02  # s after the hand-over in which the change of speed is measured
-FORCE_GAP = 0.15  # s without a force sample that counts as a gap
-FORCE_GAP_SHARE = 0.2  # of a trial; with more of it in gaps, the force figures are unknown
+FORCE_REACH = 0.06  # s from the nearest force sample, beyond which the force is unknown
+UNMEASURED_SHARE = 0.2  # of the path; with the force unknown over more, so are its figures
 
 
 def compute_figures(trial: Trial, until: float | None = None) -> Figures:
@@ -111,12 +111,14 @@ def resample(t: Array, stamps: Array, values: Array) -> Array:
 
 def _force_figures(trial: Trial, t: Array, velocity: Array) -> Figures:
     stamps = np.array([sample.stamp for sample in trial.forces])
-    inside = stamps[(stamps > t[0]) & (stamps < t[-1])]
-    gaps = np.diff([t[0], *inside, t[-1]])
-    if not len(inside) or gaps[gaps > FORCE_GAP].sum() > FORCE_GAP_SHARE * (t[-1] - t[0]):
+    edges = np.concatenate(([-np.inf], np.sort(stamps), [np.inf]))
+    after = np.searchsorted(edges, t)
+    measured = np.minimum(edges[after] - t, t - edges[after - 1]) <= FORCE_REACH
+    speed = np.linalg.norm(velocity, axis=1)
+    if not measured.any() or speed[~measured].sum() > UNMEASURED_SHARE * speed.sum():
         return dict.fromkeys(("peak_force", "rms_force", "work"))
     force = resample(t, stamps, np.array([sample.force for sample in trial.forces]))
-    size = np.linalg.norm(force, axis=1)
+    size = np.linalg.norm(force[measured], axis=1)
     return {
         "peak_force": float(size.max()),
         "rms_force": float(np.sqrt(np.mean(size**2))),

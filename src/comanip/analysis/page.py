@@ -119,5 +119,5 @@ def write_page(path: Path, title: str, blocks: Sequence[Block], subtitle: str = 
     page = load_template("page.html").generate(
         title=title, subtitle=subtitle, blocks=blocks, version=__version__
     )
-    with path.open("w", encoding="utf-8") as file:
+    with path.open("w", encoding="utf-8", errors="replace") as file:
         file.writelines(page)

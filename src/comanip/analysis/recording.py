@@ -22,7 +22,7 @@ from comanip.analysis.run_record import RunRecord
 from comanip.analysis.trials import LONGEST_GAP, Trial, TrialCutter
 from comanip.control import messages as m
 from comanip.control.topics import RUN_TOPIC, TOPICS
-from comanip.errors import InputError
+from comanip.errors import ConfigError, InputError
 
 Messages = Sequence[object]
 Reader = Callable[[str, int, bytes], Messages]  # takes a topic, a log time and a message
@@ -198,11 +198,11 @@ class Recording:
 
 @contextmanager
 def open_recording(path: Path, options: ReplayOptions) -> Iterator[Recording]:
-    """Open one bag. Every error names it, since it may be one of hundreds."""
+    """Open one bag. Each error about it names it, since it may be one of hundreds."""
     try:
         with open_bag(path) as bag:
             yield Recording(bag, options)
     except InputError as error:
-        if str(path) in str(error):
+        if isinstance(error, ConfigError) or str(path) in str(error):
             raise
         raise InputError(f"{path}: {error}") from error

@@ -1,5 +1,6 @@
 """Bags in; each trial's figures, picture and reach out."""
 
+import dataclasses
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,14 +12,17 @@ from markupsafe import Markup
 from tqdm import tqdm
 
 from comanip import __version__
+from comanip.analysis.bag_files import name_bags
 from comanip.analysis.bag_reaches import to_reach
 from comanip.analysis.bag_setup import ReplayOptions, Setup
+from comanip.analysis.bag_topics import AmbiguousTopicError
 from comanip.analysis.figures import Figures, compute_estimate_figures, compute_figures
 from comanip.analysis.recording import Recording, open_recording
 from comanip.analysis.rerun import Rerun
 from comanip.analysis.trial_picture import draw_trial
 from comanip.analysis.trials import DISCARDED, Trial
 from comanip.config import Config, flatten
+from comanip.errors import ConfigError, InputError
 from comanip.inference.reach import Reach
 
 MAX_PICTURES = 2000  # in one report; more would make it slow to open
@@ -56,6 +60,7 @@ class Replay:
     rerun: bool
     bags: list[BagSummary] = field(default_factory=list)
     trials: list[TrialResult] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # why a bag is left out altogether
 
     def select(self, *statuses: str) -> list[Figures]:
         return [trial.figures for trial in self.trials if trial.figures["status"] in statuses]
@@ -64,25 +69,45 @@ class Replay:
 def replay_bags(
     paths: Sequence[Path], options: ReplayOptions | None = None, rerun: bool = True
 ) -> Replay:
-    """Analyse each bag. Without `rerun`, the estimates are those of the live nodes alone."""
+    """Analyse each bag. Without `rerun`, the estimates are those of the live nodes alone.
+
+    Of several bags, one that cannot be read is noted in `unread`, and one that names no
+    participant stands for its own.
+    """
     options = options or ReplayOptions()
     replay = Replay(rerun)
-    for index, path in enumerate(paths, start=1):
-        first = len(replay.trials)
-        label = path.name if len(paths) == 1 else f"{index}/{len(paths)} {path.name}"
-        with (
-            open_recording(path, options) as recording,
-            _show_progress(label, recording.count_messages(), len(paths) > 1) as progress,
-        ):
-            analyst = _Analyst(recording, options, rerun)
-            for trial in recording.read_trials(progress.update):
-                replay.trials.append(analyst.analyse(trial, len(replay.trials) + 1))
-        for number in recording.discarded:
-            result = replay.trials[first + number - 1]
-            result.figures["status"], result.figures["reason"] = DISCARDED
-            result.reach = None
-        replay.bags.append(_summarise(recording, replay.trials[first:]))
+    for index, (path, name) in enumerate(zip(paths, name_bags(paths), strict=True), start=1):
+        if len(paths) == 1:
+            _add_bag(replay, path, options, name)
+            continue
+        named = dataclasses.replace(options, participant=options.participant or name)
+        try:
+            _add_bag(replay, path, named, f"{index}/{len(paths)} {name}")
+        except (ConfigError, AmbiguousTopicError):
+            raise
+        except (InputError, PermissionError) as error:
+            replay.unread.append(str(error))
+    if not replay.bags:
+        raise InputError(f"None of the {len(paths)} bags can be read. {replay.unread[0]}")
     return replay
+
+
+def _add_bag(replay: Replay, path: Path, options: ReplayOptions, label: str) -> None:
+    with (
+        open_recording(path, options) as recording,
+        _show_progress(label, recording.count_messages(), bool(replay.bags)) as progress,
+    ):
+        analyst = _Analyst(recording, options, replay.rerun)
+        results = [
+            analyst.analyse(trial, len(replay.trials) + trial.number)
+            for trial in recording.read_trials(progress.update)
+        ]
+    for number in recording.discarded:
+        result = results[number - 1]
+        result.figures["status"], result.figures["reason"] = DISCARDED
+        result.reach = None
+    replay.trials += results
+    replay.bags.append(_summarise(recording, results))
 
 
 class _Analyst:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from comanip.analysis.bag_files import name_bags
 from comanip.analysis.figures import Figures
 from comanip.analysis.groups import Column, choose_columns, choose_keys, group_trials
 from comanip.analysis.overview import plot_overview
@@ -52,7 +53,8 @@ def describe_extent(replay: Replay) -> str:
 
 def list_warnings(replay: Replay) -> list[str]:
     """What nobody should read the figures without knowing."""
-    warnings = [
+    warnings = [f"A bag is left out. {cause}" for cause in replay.unread]
+    warnings += [
         f"{bag.path} was read only in part. {' '.join(bag.losses)}"
         for bag in replay.bags
         if bag.losses
@@ -151,7 +153,7 @@ def _narrate(figures: Figures) -> str:
 
 def _show_bags(bags: Sequence[BagSummary]) -> Folds:
     folds = []
-    for bag in bags:
+    for bag, name in zip(bags, name_bags([Path(bag.path) for bag in bags]), strict=True):
         source = f"stored by comanip {bag.recorded_by}" if bag.recorded_by else "the defaults"
         facts = [
             ["Path", bag.path],
@@ -161,10 +163,10 @@ def _show_bags(bags: Sequence[BagSummary]) -> Folds:
                 "Settings",
                 f"{source}, of which these are not the defaults:" if bag.settings else source,
             ],
-            *([name, str(value)] for name, value in bag.settings.items()),
+            *([key, str(value)] for key, value in bag.settings.items()),
         ]
         blocks: list[Block] = [*map(Notice, bag.notes), Table((), facts, labels=2)]
         extent = "part" if bag.losses else "whole"
-        cells = [Path(bag.path).name, bag.robot, f"{bag.samples:,}", f"{bag.seconds:.1f}", extent]
+        cells = [name, bag.robot, f"{bag.samples:,}", f"{bag.seconds:.1f}", extent]
         folds.append(Fold(cells, blocks, open=len(bags) == 1 or bool(bag.notes)))
     return Folds(["Bag", "Robot", "Joint samples", "Length (s)", "Read"], folds)

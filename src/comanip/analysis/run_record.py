@@ -9,7 +9,7 @@ import numpy as np
 from comanip import __version__
 from comanip.config import Config, flatten, load_config
 from comanip.control.messages import KnownGoals
-from comanip.errors import InputError
+from comanip.errors import ConfigError, InputError
 from comanip.inference.profile import Profile, parse_profile
 from comanip.inference.reach_files import read_goals
 from comanip.model.description import read_description
@@ -46,7 +46,7 @@ class RunRecord:
             if fields.pop("record_version") > RECORD_VERSION:
                 raise InputError(
                     f"It was recorded by comanip {fields.get('version')}, in a format that "
-                    f"comanip {__version__} cannot read: upgrade comanip."
+                    f"comanip {__version__} cannot read: upgrade comanip, or give --from-joints."
                 )
             return cls(**fields | {"parameters": dict(fields["parameters"])})
         except (ValueError, TypeError, KeyError) as error:
@@ -60,7 +60,14 @@ class RunRecord:
 
     def load_config(self) -> Config:
         """The run's parameters, without the names of the files that are stored here."""
-        return load_config(overrides=self.parameters | {"profile": "", "inference.goals_file": ""})
+        values = self.parameters | {"profile": "", "inference.goals_file": ""}
+        try:
+            return load_config(overrides=values)
+        except ConfigError as error:
+            raise InputError(
+                f"comanip {__version__} cannot use the settings that comanip {self.version} "
+                f"stored. {error} Upgrade comanip, or give --from-joints to do without them."
+            ) from error
 
     def load_profile(self) -> Profile:
         return parse_profile(self.profile, "The profile stored on comanip/run")

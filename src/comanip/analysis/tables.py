@@ -22,7 +22,7 @@ def write_csv(
     import pandas as pd
 
     table = pd.DataFrame([_flatten(row, points) for row in rows], dtype=object)
-    table.rename(columns=as_text).to_csv(path, index=False, encoding="utf-8")
+    table.rename(columns=as_text).to_csv(path, index=False, encoding="utf-8", errors="replace")
 
 
 def _flatten(row: Mapping[str, Any], points: Collection[str]) -> dict[str, Any]:

@@ -215,7 +215,7 @@ class TrialCutter:
         elif isinstance(message, KnownGoals):
             self._known_goals = message
         elif isinstance(message, Labels):
-            self._labels = message
+            self._labels = Labels(str(message.participant), str(message.condition))
         elif isinstance(message, StrategyChoice):
             self._strategy = message.name
         elif isinstance(message, Discard):

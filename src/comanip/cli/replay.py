@@ -61,11 +61,13 @@ def replay(
     options = _gather_options(config_files, overrides, choices)
     paths = find_bags(bags)
     check_outside(out or Path("runs"), paths)
+    is_new = out is None or not out.exists()
     folder = make_result_folder(out, "replay")
     try:
         result = _replay_asking(paths, options)
     except BaseException:
-        folder.rmdir()
+        if is_new:
+            folder.rmdir()
         raise
     files = write_results(folder, result)
     _print_warnings(result)
@@ -76,6 +78,8 @@ def replay(
         click.echo()
         for name, path in files.items():
             click.echo(f"{name.capitalize() + ':':9}{path}")
+    if result.unread:
+        raise click.exceptions.Exit(1)
 
 
 def _gather_options(
@@ -115,7 +119,8 @@ def _as_json(result: "Replay") -> dict[str, Any]:
 
     return {
         "samples": sum(bag.samples for bag in result.bags),
-        "complete": not any(bag.losses for bag in result.bags),
+        "complete": not (result.unread or any(bag.losses for bag in result.bags)),
+        "unread": result.unread,
         "trials": result.select("ok", "unfinished"),
         "dropped": result.select("dropped"),
         "discarded": result.select("discarded"),
