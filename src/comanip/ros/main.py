@@ -39,6 +39,9 @@ def run_node(name: str, arguments: Sequence[str]) -> int:
         finally:
             node.running = False
             node.close()
+        # A launch repeats Ctrl-C, and an ending Python would no longer handle it.
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
         # Fast DDS can spin for ever on a lock that a killed process held in shared memory.
         signal.alarm(LONGEST_TEARDOWN)
         node.destroy_node()

@@ -108,7 +108,17 @@ class SimulatorNode(ComanipNode):
         if (status := self._experimenter.status) != self._status:
             self._status = status
             self._news.publish(self.encoder.record(status))
+            self.get_logger().info(_describe(status))
         if self._rig.reflex != self._reflex:
             self._reflex = self._rig.reflex
             if self._reflex:
                 self.get_logger().warning(f"The robot stops in a reflex: {self._reflex}.")
+
+
+def _describe(status: SimStatus) -> str:
+    played = f"{status.played} of {status.trials} trials are played."
+    if status.problem:
+        return f"{played} They cannot go on. {status.problem}"
+    if status.finished:
+        return f"{played} Ctrl-C ends the run, and `comanip replay BAG` reports on it."
+    return played
