@@ -6,6 +6,7 @@ import pytest
 from comanip.config import Config
 from comanip.control.legs import Legs
 from comanip.control.messages import Onset, Path, State
+from comanip.control.recent_states import RecentStates
 from comanip.control.state import compute_state
 from comanip.control.strategies.easing import Easing
 from comanip.control.strategies.joining import JoinedPlans
@@ -92,3 +93,10 @@ def test_after_the_launch_easing_puts_in_less_power_than_drag_takes_out(arm):
         power = (easing.compute_force(state) - load.compute_drag(velocity)) @ velocity
         (launch if stamp < 0.4 else later).append(power)
     assert max(launch) > 0 > max(later)
+
+
+def test_a_state_that_two_commands_answer_does_not_erase_the_path(arm):
+    recent = RecentStates(10)
+    for stamp in (0.0, 0.004, 0.004, 0.008):
+        recent.add(move(arm, stamp, [0, 0, 0]))
+    assert recent.get_path(0.0)[0].tolist() == [0.0, 0.004, 0.008]

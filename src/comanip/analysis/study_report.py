@@ -55,7 +55,7 @@ def write_study_report(
             Plot.of(_draw_differences(results), "Median paired differences, with 95 % intervals."),
             results.tabulate_differences(),
             Heading("Where a strategy wins and loses"),
-            Plot.of(_draw_reaches(results), "One dot per reach. Above the line, it cost more."),
+            Plot.of(_draw_reaches(results), "One mark per reach. Above the line, it cost more."),
             _tabulate_groups(results),
         ]
     blocks += [Heading("The figures"), Text(FIGURES)]
@@ -100,9 +100,9 @@ def _draw_reaches(results: Results) -> Figure:
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     for axes, measure in zip(figure.subplots(1, 2), (WORK, RMS_FORCE), strict=True):
         reference = results.get_values(results.reference, measure.key)
-        for name, colour in zip(results.others, cycle(PALETTE)):
+        for name, colour, mark in zip(results.others, cycle(PALETTE), cycle("xo+^s")):
             values = results.get_values(name, measure.key)
-            axes.plot(reference, values, ".", color=colour, alpha=0.7, label=name, rasterized=True)
+            axes.plot(reference, values, mark, color=colour, ms=4, label=name, rasterized=True)
         axes.axline((0, 0), slope=1, color=GREY, linewidth=1)
         axes.set(xlabel=f"{measure.title} with {results.reference}", ylabel=measure.title)
         axes.set(xlim=0, ylim=0)

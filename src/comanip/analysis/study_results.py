@@ -155,7 +155,7 @@ class Results:
                 interval = "–" if found.low is None else f"{low} to {high}"
                 shares = [show_share(found.change, "+"), show_share(found.worse)]
                 rows.append([name, measure.title, median, interval, *shares])
-        columns = ["Strategy", "Figure", "Difference", f"{CONFIDENCE:.0%} interval"]
+        columns = ["Strategy", "Figure", "Difference", f"{show_share(CONFIDENCE)} interval"]
         return Table(
             [*columns, "Change of median", "Worse in"],
             rows,

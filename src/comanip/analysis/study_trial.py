@@ -10,6 +10,7 @@ from comanip.analysis.figures import Figures, compute_figures, resample
 from comanip.analysis.trials import Trial
 from comanip.config import Config
 from comanip.control import messages as m
+from comanip.errors import InputError
 from comanip.inference.profile import Profile
 from comanip.inference.reach import find_onset
 from comanip.sim.disturbances import Disturbance
@@ -42,6 +43,8 @@ def play_trial(config: Config, profile: Profile, script: Script) -> Trial:
                 phases.append((lockstep.rig.stamp, message))
             elif isinstance(message, m.State) and message.stamp > end:
                 break
+    if not heard[m.TrueGoal]:
+        raise InputError(f"The trial cannot begin. {lockstep.experimenter.status.problem}")
     return _assemble(config, script, heard, phases)
 
 

@@ -16,7 +16,10 @@ class RecentStates:
         self._positions = np.empty((2 * capacity, 3))
 
     def add(self, state: State) -> None:
+        """A repeated state is ignored, and one from the past starts the record again."""
         if self._states and state.stamp <= self._states[-1].stamp:
+            if state.stamp == self._states[-1].stamp:
+                return
             self._states.clear()
         if len(self._states) == 2 * self._capacity:
             del self._states[: self._capacity]
