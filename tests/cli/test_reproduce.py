@@ -43,7 +43,7 @@ def test_halving_the_step_leaves_every_movement_time(result):
         assert 0 < result["likeness"][name]["step_change"] < 0.05
 
 
-def test_the_papers_model_gets_its_best_noise_and_still_peaks_late(result):
+def test_the_papers_model_gets_its_best_noise_and_still_misses_the_peak(result):
     paper, ours = result["likeness"]["paper"], result["likeness"]["planar"]
     complete = [row for row in result["by_kappa"] if not row["unplanned"]]
     assert paper["movement_time_error"] == min(row["movement_time_error"] for row in complete)

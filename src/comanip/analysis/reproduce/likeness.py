@@ -29,14 +29,15 @@ class FittsLaw:
 class Likeness:
     """A model's timing in each condition, or None where it has no plan, and its errors.
 
-    The errors of movement time and peak speed are shares, averaged over the conditions. That of
-    the peak's time is the largest, in s. Each is NaN if no condition has a plan.
+    The errors are means over the conditions, and NaN if none has a plan. Those of the peak's time
+    are in s, and the others are shares.
     """
 
     timings: Sequence[Timing | None]
     fitts: FittsLaw | None
     movement_time_error: float
     peak_time_error: float
+    worst_peak_time_error: float
     peak_speed_error: float
 
     @property
@@ -76,13 +77,15 @@ def measure_likeness(mover: Mover, conditions: Sequence[Condition]) -> Likeness:
     people = np.array([condition.landmarks for condition in conditions])
     planned = np.isfinite(model[:, 0])
     if not planned.any():
-        return Likeness(timings, None, np.nan, np.nan, np.nan)
+        return Likeness(timings, None, np.nan, np.nan, np.nan, np.nan)
     shares = np.abs(model / people - 1)[planned].mean(axis=0)
+    delays = np.abs(model - people)[planned, 1]
     return Likeness(
         timings=timings,
         fitts=fit_fitts_law(conditions, model[:, 0]),
         movement_time_error=float(shares[0]),
-        peak_time_error=float(np.abs(model - people)[planned, 1].max()),
+        peak_time_error=float(delays.mean()),
+        worst_peak_time_error=float(delays.max()),
         peak_speed_error=float(shares[2]),
     )
 

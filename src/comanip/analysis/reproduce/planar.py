@@ -25,8 +25,9 @@ def load_planar_arm() -> Arm:
 def build_paper_mover(kappa: float) -> Mover:
     """The paper's model at its own steps, with the noise per step κ, which we do not know."""
     motor = paper_motor_model().model_copy(update={"noise": kappa * PAPER_STEP})
-    steps = {"steps": PAPER_STEPS, "horizon": PAPER_STEPS * PAPER_STEP}
-    return Mover(load_planar_arm(), motor, NO_SPEED_LIMIT.model_copy(update=steps))
+    # Its cost is flat near the optimum, so the usual tolerance would stop short of it.
+    settings = {"steps": PAPER_STEPS, "horizon": PAPER_STEPS * PAPER_STEP, "tolerance": 1e-7}
+    return Mover(load_planar_arm(), motor, NO_SPEED_LIMIT.model_copy(update=settings))
 
 
 def try_kappas(conditions: Sequence[Condition]) -> dict[float, Likeness]:

@@ -62,8 +62,9 @@ def draw_speed_profiles(results: Results) -> Figure:
             row[column].set_title(f"{title}, {100 * GRID[index].distance:.1f} cm")
             _draw_speed(row[column], timing, shades[shade], f"{1e3 * GRID[index].width:.0f} mm")
         row[0].set_ylabel("Speed, m/s")
+    latest = np.nanmax([study.landmarks[:, 0] for study in results.grid.values()])
     for axes in panels[-1]:
-        axes.set(xlabel="Time from onset, s", xlim=(0, None), ylim=(0, None))
+        axes.set(xlabel="Time from onset, s", xlim=(0, 1.3 * latest), ylim=(0, None))
     panels[0, 0].legend(title="Width")
     return figure
 
@@ -73,17 +74,20 @@ def draw_estimation(results: Results, shown: float = 0.2) -> Figure:
     figure, panels = _lay_out(2, 2, 7.2, sharey="row", height_ratios=(3, 2))
     for (above, below), (name, (title, _)) in zip(panels.T, MODELS.items(), strict=True):
         study = results.estimation[name]
-        above.plot(*100 * study.guesses.T[:2], "o", color=GREY, mfc="none", ms=6, label="Guess")
+        first = slice(None, None, estimation.GUESSES)
+        goals, guesses = 100 * study.goals[first, :2], 100 * study.guesses[first, :2]
+        above.plot(*guesses.T, "o", color=GREY, mfc="none", ms=8, label="Guess")
         below.axhline(100 * estimation.GUESS_ERROR, color=GREY, ls="--", lw=1, label="Guess")
         for method, (label, colour) in METHODS.items():
-            points = study.estimates[method][:, estimation.TIMES.index(shown), :2]
-            above.plot(*100 * points.T, "o", color=colour, ms=3.5, mew=0, label=label)
+            points = 100 * study.estimates[method][first, estimation.TIMES.index(shown), :2]
+            above.plot(*np.stack([goals.T, points.T], axis=1), color=colour, lw=0.7, alpha=0.6)
+            above.plot(*points.T, "o", color=colour, ms=4.5, mew=0, label=label)
             errors = 100 * study.compute_errors(method)
             below.plot(estimation.TIMES, errors, "o-", color=colour, ms=4, label=label)
-        above.plot(*100 * study.goals.T[:2], "+", color=INK, ms=9, label="True goal")
+        above.plot(*goals.T, "+", color=INK, ms=9, label="True goal")
         above.plot(0, 0, "s", color=INK, ms=5, label="Start")
         above.set(title=f"Watching {title.lower()} for {shown} s", xlabel="Ahead, cm")
-        above.set_aspect("equal", adjustable="box")
+        above.set(aspect="equal", xlim=(-8, 52))
         below.set(xlabel="Time watched from onset, s", xticks=estimation.TIMES)
     panels[0, 0].set_ylabel("To the left, cm")
     panels[1, 0].set(ylabel="Median miss, cm", ylim=(0, None))

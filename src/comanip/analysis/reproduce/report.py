@@ -20,10 +20,10 @@ from comanip.analysis.reproduce.likeness import FittsLaw, Likeness
 from comanip.analysis.reproduce.people import People
 from comanip.analysis.reproduce.studies import Results
 
-_ERRORS = ("Fitts R²", "Movement time, %", "Peak time, s", "Peak speed, %")
+_ERRORS = ("Fitts R²", "Time, %", "Peak time, s", "Worst, s", "Peak speed, %")
 _ERRORS_MEANING = (
-    "Errors against people's medians: movement time and peak speed averaged over the conditions, "
-    "the time of the speed peak in the worst one."
+    "Errors against people's medians, averaged over the conditions: of movement time, of the speed "
+    "peak's time (and in the worst condition), and of its height."
 )
 
 
@@ -56,7 +56,7 @@ def describe_people(people: People) -> str:
     who = f"{people.subjects} {'person' if people.subjects == 1 else 'people'}"
     text = f"The people are {people.reaches} reaches of {who}, from {people.source}."
     if people.left_out:
-        text += f" {people.left_out} more were no aimed reach, and are left out."
+        text += f" Left out as no aimed reach: {people.left_out}."
     if people.is_summary:
         text += (
             " No reach file was given, so only their shipped medians are used. Give a file to see "
@@ -73,7 +73,7 @@ def tabulate_likeness(results: Results) -> Table:
         "point": "Ours, point mass",
         "robot": f"Ours, {results.robot_name}",
     }
-    rows = [["People", _format_fitts(results.people_fitts), *["–"] * 4]]
+    rows = [["People", _format_fitts(results.people_fitts), *["–"] * len(_ERRORS)]]
     for key, name in names.items():
         step_change = _format(results.step_change.get(key, math.nan), 1, 100)
         rows.append([*_format_row(name, results.likeness[key]), step_change])
@@ -119,7 +119,7 @@ def _report_planar_arm(results: Results) -> list[Block]:
             "the target, and reach straight ahead from 0.22 m in front of the shoulder."
         ),
         Plot.of(plots.draw_fitts_law(results), "Three distances, and widths of 5 to 40 mm."),
-        Table(("κ in the paper's model", *_ERRORS), rows, _ERRORS_MEANING),
+        Table(("κ in the paper's model", *_ERRORS), rows, f"What κ changes. {_ERRORS_MEANING}"),
         Heading("Speed profiles over width and distance"),
         Plot.of(plots.draw_speed_profiles(results), "A dot is where the hand enters the target."),
     ]
@@ -145,7 +145,15 @@ def _report_estimation(results: Results) -> list[Block]:
             "paper's knows the model that it watches; our posterior knows only the profile. "
             "The command comanip infer scores both on recorded people."
         ),
-        Plot.of(plots.draw_estimation(results), "Seen from above, and the miss as time passes."),
+        Text(
+            "The paper's estimator asks which goal is cheapest to reach from here. The paper's "
+            "reward is a density that outweighs the guess, so that goal tends to lie near the "
+            "hand. Our reward is at most 1, so with it the same estimator stays near the guess."
+        ),
+        Plot.of(
+            plots.draw_estimation(results),
+            "Above, one guess per goal, with lines from goals to estimates. Below, all four.",
+        ),
         Table(columns, rows, "The median miss in cm, by the time watched from the onset.", 2),
     ]
 
@@ -176,6 +184,7 @@ def _format_row(name: str, likeness: Likeness) -> list[str]:
         _format_fitts(likeness.fitts),
         _format(likeness.movement_time_error, 1, 100),
         _format(likeness.peak_time_error, 3),
+        _format(likeness.worst_peak_time_error, 3),
         _format(likeness.peak_speed_error, 1, 100),
     ]
 

@@ -159,6 +159,7 @@ def _describe_timing(likeness: Likeness) -> dict[str, Any]:
 
 def _describe_errors(likeness: Likeness) -> dict[str, Any]:
     errors = {f"{name}_error": getattr(likeness, f"{name}_error") for name in LANDMARKS}
+    errors["worst_peak_time_error"] = likeness.worst_peak_time_error
     return errors | _describe_fitts(likeness) | {"unplanned": likeness.timings.count(None)}
 
 
