@@ -15,13 +15,14 @@ SUMMARY = Path(__file__).with_name("people.yaml")
 
 @dataclass(frozen=True)
 class People:
-    """`left_out` counts the recordings that were no aimed reach."""
+    """`left_out` counts the recordings that were no aimed reach, and `without_width` gave none."""
 
     source: str
     subjects: int
     reaches: int
     left_out: int
     conditions: Sequence[Condition]
+    without_width: int = 0
 
     @property
     def is_summary(self) -> bool:
@@ -34,7 +35,8 @@ def summarise_people(reaches: Sequence[Reach], default_width: float, source: str
     timings = measure_timings(reaches, default_width)
     subjects = len({timing.subject for timing in timings})
     left_out = len(reaches) - len(timings)
-    return People(source, subjects, len(timings), left_out, pool_conditions(timings))
+    without_width = sum(reach.width is None for reach in reaches)
+    return People(source, subjects, len(timings), left_out, pool_conditions(timings), without_width)
 
 
 def load_shipped_people() -> People:

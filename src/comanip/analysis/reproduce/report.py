@@ -57,10 +57,17 @@ def describe_people(people: People) -> str:
     text = f"The people are {people.reaches} reaches of {who}, from {people.source}."
     if people.left_out:
         text += f" Left out as no aimed reach: {people.left_out}."
+    if people.without_width:
+        text += f" For {people.without_width} with no width, inference.width stands in."
     if people.is_summary:
         text += (
             " No reach file was given, so only their shipped medians are used. Give a file to see "
             "whole speed profiles, or other people. The default profile is fitted to these people."
+        )
+    else:
+        text += (
+            " Our model is the profile's as it stands. To suit it to other people, run comanip fit "
+            "and pass the result with --profile."
         )
     return text
 

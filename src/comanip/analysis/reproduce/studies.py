@@ -108,6 +108,7 @@ def describe_results(results: Results) -> dict[str, Any]:
             "subjects": people.subjects,
             "reaches": people.reaches,
             "left_out": people.left_out,
+            "without_width": people.without_width,
             "conditions": _describe_conditions(people.conditions),
             **dict(zip(LANDMARKS, medians.T, strict=True)),
             "fitts": asdict(fitts) if fitts else None,
