@@ -28,7 +28,7 @@ def launch(tmp_path, monkeypatch):
     index = prefix / "share/ament_index/resource_index/packages"
     index.mkdir(parents=True)
     controllers = ("crisp_controllers", "franka_example_controllers")
-    for package in ("franka_bringup", "controller_manager", *controllers):
+    for package in ("franka_bringup", "controller_manager", "rviz2", *controllers):
         (index / package).touch()
         (prefix / "share" / package / "launch").mkdir(parents=True)
     bringup = prefix / "share/franka_bringup/launch/franka.launch.py"
@@ -37,6 +37,9 @@ def launch(tmp_path, monkeypatch):
     spawner.parent.mkdir(parents=True)
     spawner.write_text(f"#!{sys.executable}\n" + (TESTS / "stand_ins/spawner.py").read_text())
     spawner.chmod(0o755)
+    (prefix / "lib/rviz2").mkdir()
+    (prefix / "lib/rviz2/rviz2").write_text(f'#!/bin/sh\necho "$@" > "{tmp_path}/rviz"\n')
+    (prefix / "lib/rviz2/rviz2").chmod(0o755)
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(prefix), prepend=os.pathsep)
     monkeypatch.setenv("STAND_IN_JOURNAL", str(journal))
     monkeypatch.setenv("PYTHONUNBUFFERED", "1")
@@ -72,7 +75,9 @@ def test_there_is_no_default_address(launch, tmp_path):
 
 def test_payload_and_thresholds_come_before_the_controller(launch, tmp_path):
     arguments = (NO_ROBOT, "namespace:=cell", "arm_prefix:=left", "payload:=0.7", "out:=run")
-    status, output, journal = launch(*arguments, until=["The arm is disarmed", "Recording into"])
+    status, output, journal = launch(
+        *arguments, "rviz:=true", until=["The arm is disarmed", "Recording into"]
+    )
     assert status == 0, output
     bringup, load, thresholds, spawner = journal
     manager = bringup.pop("controllers")["/**"]["controller_manager"]["ros__parameters"]
@@ -91,6 +96,7 @@ def test_payload_and_thresholds_come_before_the_controller(launch, tmp_path):
     assert "__ns:=/cell" in spawner["spawner"]
     parameters = spawner["file"]["/**"][spawner["spawner"][0]]["ros__parameters"]
     assert parameters["end_effector_frame"] == "left_fr3_hand_tcp"
+    assert "comanip.rviz -f left_fr3_link0" in (tmp_path / "rviz").read_text()
     assert (tmp_path / "run/bag/metadata.yaml").exists()
 
 

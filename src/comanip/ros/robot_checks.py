@@ -115,11 +115,11 @@ class RobotChecks:
             return Finding(f.STATE_RATE, Level.ERROR, problem)
         rate = 1 / float(np.median(gaps[gaps > 0]))
         if rate < 0.9 * LEAST_RATE:
-            problem = (
-                f"{topic} comes at {rate:.0f} Hz, and {LEAST_RATE:.0f} Hz is the least. "
-                "franka_bringup's joint_states is a slow copy: set joint_topic to "
-                "franka/joint_states."
-            )
+            fast = TOPICS[JointSample].name
+            way_out = f"franka_bringup's joint_states is a slow copy: set joint_topic to {fast}."
+            if topic.endswith(fast):
+                way_out = "Check the controller manager's update_rate, the network and the load."
+            problem = f"{topic} comes at {rate:.0f} Hz, under {LEAST_RATE:.0f} Hz. {way_out}"
             return Finding(f.STATE_RATE, Level.ERROR, problem)
         return Finding(f.STATE_RATE, Level.OK, f"{topic} comes at {float(f'{rate:.2g}'):.0f} Hz.")
 
