@@ -1,14 +1,20 @@
 """Our own bags, which store their settings and what the nodes made of the motion."""
 
 import csv
+import dataclasses
 import json
+import re
 from pathlib import Path
+from urllib.parse import unquote
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from analysis.bag_making import ours, record_run, refusal, replay_json, run_replay, text, write_bag
 
 from comanip.analysis.bag_reaches import read_bag_reaches
+from comanip.analysis.replay import replay_bags
+from comanip.analysis.report import write_report
 from comanip.analysis.run_report import report_run
 from comanip.control.messages import Discard, Labels
 from comanip.inference.profile import load_profile, save_profile
@@ -151,3 +157,15 @@ def test_a_runs_report_stands_alone_and_marks_the_events():
     shown = ("Path", "Speed", "force (N)", "Stiffness", "onset", "goal estimate", "transition")
     assert all(word in page for word in shown)
     assert 'src="http' not in page and "href" not in page
+
+
+def test_a_long_report_has_an_overview_and_defers_its_pictures(sync_bag):
+    replay = replay_bags([sync_bag], rerun=False)
+    first = replay.trials[0]
+    labels = [{"trial": n, "participant": f"$\\{n % 2}$ 重 <b>"} for n in range(1, 11)]
+    replay.trials = [dataclasses.replace(first, figures=first.figures | own) for own in labels]
+    write_report(Path("report.html"), "Replay", replay)
+    page = Path("report.html").read_text(encoding="utf-8")
+    deferred = re.findall(r'loading="lazy" alt="" src="data:image/svg\+xml,([^"]*)"', page)
+    assert len(deferred) == 9 and "<b>" not in page and "A dot for each trial" in page
+    assert "Speed (m/s)" in ElementTree.fromstring(unquote(deferred[0])).itertext()

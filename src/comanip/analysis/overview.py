@@ -1,6 +1,8 @@
 """All trials in one plot: each figure's spread, group by group."""
 
+import warnings
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -20,6 +22,7 @@ LONGEST_LABEL = 36
 
 def plot_overview(trials: Sequence[Figures]) -> Plot:
     """`trials` are finished ones."""
+    from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     groups = group_trials(trials)
@@ -48,12 +51,16 @@ def plot_overview(trials: Sequence[Figures]) -> Plot:
         axes.grid(axis="x", color="#e6eaef")
         axes.tick_params(length=0, labelsize=8.5, labelcolor=INK)
         axes.spines[:].set_visible(False)
-    names = [_shorten(" · ".join(filter(None, labels)) or "all") for labels in groups]
+    varies = [len(set(values)) > 1 for values in zip(*groups, strict=True)]
+    names = [_shorten(" · ".join(filter(None, compress(labels, varies)))) for labels in groups]
     # A label is the user's text: dollar signs in it are not mathematics.
     panels[0].set_yticks(range(len(names)), names, parse_math=False)
     panels[0].set_ylim(len(names) - 0.5, -0.5)
     other = " Purple is with the other settings." if paired else ""
-    return Plot.of(figure, f"A dot for each trial, and a bar for the median.{other}")
+    # The browser draws the labels, so it does not matter which letters matplotlib's font lacks.
+    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")
+        return Plot.of(figure, f"A dot for each trial, and a bar for the median.{other}")
 
 
 def _shorten(label: str) -> str:

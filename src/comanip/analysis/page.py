@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup
@@ -72,6 +73,14 @@ class Plot:
         figure.savefig(image, format="svg", bbox_inches="tight", metadata={"Date": None})
         picture = Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">')
         return cls(picture.format(caption, base64.b64encode(image.getvalue()).decode()), caption)
+
+    @classmethod
+    def deferred(cls, svg: Markup, caption: str = "") -> "Plot":
+        """Embed one of our own SVG images so that the browser reads it only once it is shown."""
+        source = quote(str(svg).replace('"', "'"), safe=" <>='/:,;()")
+        return cls(
+            Markup(f'<img loading="lazy" alt="" src="data:image/svg+xml,{source}">'), caption
+        )
 
 
 @dataclass(frozen=True)

@@ -124,7 +124,7 @@ def _fold_trial(trial: TrialResult, columns: Sequence[Column], is_open: bool) ->
     name = str(figures["trial"]) if counts else f"{figures['trial']} {figures['status']}"
     blocks: list[Block] = [] if counts else [Notice(figures["reason"])]
     if trial.picture:
-        blocks.append(Plot(trial.picture, _narrate(figures)))
+        blocks.append((Plot if is_open else Plot.deferred)(trial.picture, _narrate(figures)))
     else:
         blocks.append(Text(f"{_narrate(figures)} Only {MAX_PICTURES} trials get a picture."))
     cells = [name, *(column.format(column.read(figures)) for column in columns)]
