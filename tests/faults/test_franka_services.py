@@ -3,15 +3,17 @@
 import numpy as np
 import pytest
 import yaml
+from faulty import faulty
 from franka_types import provide_franka_msgs
 from live import live
 
-from comanip.config import load_config
+from comanip.config import Config, load_config
 from comanip.control import findings as f
 from comanip.control import messages as m
 from comanip.control.findings import Level
 from comanip.ros.system import NodeSpec
 
+HANDOVER = {"task.name": "handover"}
 EXAMPLE = {"controller.name": "franka_example"}
 
 
@@ -90,27 +92,34 @@ def test_the_unpatched_example_is_not_armed(tmp_path):
 
 
 def test_the_stream_goes_on_when_the_stiffness_service_hangs_at_hand_over(tmp_path):
-    from comanip.control.encoding import read_stamp, read_vector
-    from comanip.control.topics import Delivery
-    from comanip.ros.controller_link import POSE
-    from comanip.ros.interfaces import qos, ros_class
+    with faulty(tmp_path, EXAMPLE | HANDOVER) as rig:
+        rig.disturb(service_hangs=True, when="leading", after=0.2)
+        rig.begin(m.Phase.LEADING)
+        fault = rig.wait_for_release(0.0)
+        release = rig.of(m.Release)[0]
+        limp = rig.truth("time", release.stamp + 0.3) < fault.stamp
+        assert "transition" in release.cause
+        assert "set_cartesian_stiffness does not answer" in fault.cause
+        assert rig.truth("stiffness", release.stamp + 0.3)[limp].min() > 300
+        # The rest pose stays on the hand, so that stiffness pulls no more.
+        assert rig.truth("spring", release.stamp + 0.3)[limp][-100:].max() < 2
+        # The robot's own service of that name complains there when it is called.
+        assert "service_server" not in rig.system.run.nodes.log("simulator")
 
-    hang = '{"service_hangs": true, "when": "leading", "after": 0.2}'
-    values = EXAMPLE | {"task.name": "handover", "sim.trials": 1, "sim.disturbances": [hang]}
-    with live(tmp_path, values, kinds=(m.Phase, m.Release, m.State)) as system:
-        targets = []
-        topic = system.node.config.controller.pose_topic
-        system.node.create_subscription(ros_class(POSE), topic, targets.append, qos(Delivery.EVENT))
-        system.wait_for(m.Phase.LEADING)
-        system.wait_for(m.Phase.DISARMED)
-        release, fault = system.of(m.Release)[0], system.of(m.Release)[-1]
-        system.wait(lambda: read_stamp(targets[-1].header.stamp) > fault.stamp + 0.2)
-        assert "service_server" not in system.run.nodes.log("simulator")  # the namesake
-    assert "transition" in release.cause
-    assert "set_cartesian_stiffness does not answer" in fault.cause
-    stamps = np.array([read_stamp(target.header.stamp) for target in targets])
-    assert np.diff(stamps[stamps > release.stamp]).max() < 0.1
-    # The target is sent ahead of the controller's filter, by what the hand covers in its lag.
-    state = next(state for state in system.of(m.State) if state.stamp > release.stamp + 0.4)
-    target = read_vector(targets[np.searchsorted(stamps, state.stamp)].pose.position)
-    assert np.linalg.norm(target - state.position - 0.26 * state.velocity) < 0.015
+        rig.disturb(service_hangs=False)
+        check_kill(rig)
+
+
+def test_a_killed_authority_is_released_on_mayrs_controller(tmp_path):
+    with faulty(tmp_path, HANDOVER | {"controller.name": "mayr"}) as rig:
+        check_kill(rig)
+
+
+def check_kill(rig):
+    with rig.caught_in(m.Phase.LEADING) as struck:
+        rig.strike("authority", "kill")
+    rig.system.wait(lambda: rig.now > struck + 0.1 and rig.truth("stiffness", rig.now).max() < 8)
+    stiff = rig.truth("stiffness", struck).max(axis=1) >= 8
+    assert rig.truth("time", struck)[stiff].max() - struck < 2.0
+    assert rig.truth("spring", struck).max() < Config().controller.reflex_force
+    rig.wait_for_finding(f.LAST_RELEASE, "the watchdog released the arm")
