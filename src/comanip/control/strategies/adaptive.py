@@ -33,7 +33,7 @@ class Adaptive(Strategy):
     replans = True
 
     # Of the force that the motion seen takes: to launch, to brake and to steer.
-    easing_shares: ClassVar[tuple[float, float, float]] = (0.8, 0.7, 0.2)
+    easing_shares: ClassVar[tuple[float, float, float]] = (0.85, 0.7, 0.2)
     # Of the force that the plan takes: along the hand's heading, and across it.
     plan_shares: ClassVar[tuple[float, float]] = (0.35, 0.7)
     half_trust: ClassVar[float] = 0.05  # m of spread in the goal at which confidence is a half

@@ -18,7 +18,7 @@ class ConstantVelocity(Strategy):
 
     lead_time: ClassVar[float] = 0.375  # s, at the onset
     fading_time: ClassVar[float] = 0.225  # s in which the lead shrinks by a factor of e
-    last_lead_time: ClassVar[float] = -0.06  # s, towards which it shrinks
+    last_lead_time: ClassVar[float] = -0.045  # s, towards which it shrinks
 
     def assist(self, trial: Trial, state: State) -> Spring | None:
         if not trial.has_set_off(state.position):

@@ -44,7 +44,7 @@ class MinimumJerk(Strategy):
     memory: ClassVar[float] = 0.4  # s of the path that a fit sees
     head_start: ClassVar[float] = 0.08  # s by which the curve begins before the onset
     inertia_share: ClassVar[float] = 0.5
-    drag_share: ClassVar[float] = 0.65
+    drag_share: ClassVar[float] = 0.85
     stiffness_share: ClassVar[float] = 0.15
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
