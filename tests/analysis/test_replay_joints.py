@@ -136,11 +136,16 @@ def test_a_recording_at_rest_has_a_report_and_no_trials():
     ],
 )
 def test_the_wrench_becomes_the_persons_force_in_the_base_frame(topic, frame, sign, turned):
-    # One topic after the other, as a script may write them.
-    _, trials = cut(joints() + wrenches(topic, [0, 0, 5.0], frame))
+    _, trials = cut(in_order(joints(), wrenches(topic, [0, 0, 5.0], frame)))
     hand_points_down = -1 if turned else 1
     for trial in trials:
         assert trial.forces[0].force == pytest.approx([0, 0, 5 * sign * hand_points_down], abs=0.1)
+
+
+def test_topics_written_one_after_the_other_are_read_side_by_side():
+    _, trials = cut(joints() + wrenches("/ft_sensor/wrench", [0, 0, 5.0]))
+    for trial in trials:
+        assert trial.forces[0].stamp < trial.stamp and trial.forces[-1].stamp > trial.end - 0.02
 
 
 def test_the_zeros_of_a_singularity_are_not_taken_for_no_force():

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,6 +24,7 @@ from comanip.analysis.storage.base import Record, Storage
 from comanip.errors import InputError
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+MIXED_WITHIN = 10_000  # messages
 CLOCK_RESET = 10**9  # ns back, from which on the log times count as having started again
 
 
@@ -75,8 +76,11 @@ class Bag:
 
     def merge(self, topics: Collection[str], others: Collection[str]) -> Iterator[Record]:
         """Read two sets of topics side by side by log time, however the file orders them."""
-        if not others:
-            return self.read(topics)
+        both = {*topics, *others}
+        firsts = islice(self.read(both), MIXED_WITHIN)
+        turns = groupby(topic in others for topic, _, _ in firsts)
+        if not others or len(list(islice(turns, 10))) == 10:
+            return self.read(both)  # A recorder mixes them itself, which spares a second pass.
         merged = heapq.merge(_count_resets(self.read(topics)), _count_resets(self.read(others)))
         return map(itemgetter(2), merged)
 
