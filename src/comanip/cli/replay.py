@@ -142,6 +142,9 @@ def _print_warnings(result: "Replay") -> None:
 def _print_summary(result: "Replay") -> None:
     from comanip.analysis import report
 
+    sources = dict.fromkeys((bag.robot, bag.joint_topic, bag.wrench_topic) for bag in result.bags)
+    for robot, joints, wrench in sources:
+        click.echo(make_printable(f"Robot: {robot}. Joints: {joints}. Wrench: {wrench or 'none'}."))
     click.echo(report.describe_extent(result))
     if not result.trials:
         click.echo(report.NO_TRIALS)
