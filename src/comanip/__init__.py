@@ -1,3 +1,45 @@
-"""Human-robot co-manipulation for Franka arms."""
+"""Human-robot co-manipulation for Franka arms.
+
+The public names load on first use, so that a node or command imports only what it needs.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from comanip.config import Config as Config
+    from comanip.config import load_config as load_config
+    from comanip.inference.posterior import GoalEstimator as GoalEstimator
+    from comanip.inference.priors import guess_prior as guess_prior
+    from comanip.inference.priors import known_goals_prior as known_goals_prior
+    from comanip.inference.profile import Profile as Profile
+    from comanip.inference.profile import load_profile as load_profile
+    from comanip.inference.reach import Reach as Reach
+    from comanip.inference.reach_files import read_reaches as read_reaches
+    from comanip.model.arm import Arm as Arm
+    from comanip.planning.plan import Plan as Plan
+    from comanip.planning.planner import Planner as Planner
 
 __version__ = "0.1.0"
+
+_HOMES = {
+    "Arm": "model.arm",
+    "Config": "config",
+    "GoalEstimator": "inference.posterior",
+    "Plan": "planning.plan",
+    "Planner": "planning.planner",
+    "Profile": "inference.profile",
+    "Reach": "inference.reach",
+    "guess_prior": "inference.priors",
+    "known_goals_prior": "inference.priors",
+    "load_config": "config",
+    "load_profile": "inference.profile",
+    "read_reaches": "inference.reach_files",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'comanip' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"comanip.{_HOMES[name]}"), name)

@@ -55,6 +55,7 @@ def check_release_from_outside(rig, struck):
 def rig(request, tmp_path_factory):
     values = SLOW_TO_ESTIMATE | {"task.name": request.cls.task, "sim.speed": 2.0}
     with faulty(tmp_path_factory.mktemp("system"), values) as rig:
+        rig.begin(Phase.READY)  # so that a refusal to arm is never just a slow start
         yield rig
 
 
