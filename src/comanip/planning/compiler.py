@@ -29,6 +29,7 @@ _FLAGS = (
     "-O2 -march=native -fPIC -fno-semantic-interposition -fno-math-errno -fno-trapping-math "
     "-fno-signed-zeros -freciprocal-math -ffinite-math-only"
 )
+_LARGE_SOURCE = 300_000  # bytes: past this, -O2 takes ten seconds or more
 
 
 def cache_folder() -> Path:
@@ -99,7 +100,8 @@ def _compile_all(builders: Builders, command: tuple[str, ...], folder: Path, tit
             (folder / f"{name}.symbol").write_text(function.name())
             source = Path(scratch, f"{name}.c")
             source.write_text(generator.dump())
-            jobs.append(pool.submit(_compile, source, command, folder))
+            is_large = source.stat().st_size > _LARGE_SOURCE
+            jobs.append(pool.submit(_compile, source, (*command, *["-O1"] * is_large), folder))
             jobs[-1].add_done_callback(lambda _: progress.update())
         for job in jobs:
             job.result()

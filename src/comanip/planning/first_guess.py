@@ -23,9 +23,9 @@ class FirstGuess:
         self._problem, knots = problem, problem.knots
         self._trials = np.zeros((len(TRIAL_DURATIONS), len(problem.shared)))
         self._trial = by_name(self._trials, row_layout(knots.shape[1]))
-        self._results = np.zeros((2, len(TRIAL_DURATIONS)))
+        self._losses = np.zeros(len(TRIAL_DURATIONS))
         inputs = [np.array(TRIAL_DURATIONS), self._trials]
-        self._pace = Sweep(kernels["pace"], inputs, list(self._results))
+        self._pace = Sweep(kernels["pace"], inputs, [self._losses])
         self._duration = np.zeros(len(problem.rows))
         self._base = base = np.zeros((len(knots), 3 + knots.shape[1]))
         bases = [base[:-2], base[1:-1], base[2:]]
@@ -34,22 +34,20 @@ class FirstGuess:
         self._follow = Sweep(kernels["follow"], inputs, [knots[2:]])
 
     def choose_times(self) -> tuple[float, float]:
-        """The motion's duration, and a horizon that leaves time for the reward to arrive (s)."""
+        """The motion's duration, and a horizon that leaves time to settle (s)."""
         problem, settings = self._problem, self._problem.settings
         self._trials[...] = problem.shared
         self._trial.t.fill(settings.horizon or _FOREVER)
         if problem.motor.space == "joint":
             self._stand_in_a_point_mass()
         self._pace.run()
-        losses, waits = self._results.tolist()
-        index, part = _locate_minimum(losses)
-        shorter, longer = TRIAL_DURATIONS[index : index + 2]
-        wait = waits[index] + part * (waits[index + 1] - waits[index])
+        place = _locate_minimum(self._losses.tolist())
+        best = TRIAL_DURATIONS[0] * (TRIAL_DURATIONS[1] / TRIAL_DURATIONS[0]) ** place
         shortest = _PEAK_OVER_MEAN * problem.given.goal.item(0) / settings.max_speed
-        duration = max(shorter * (longer / shorter) ** part, shortest)
+        duration = max(best, shortest)
         if settings.horizon:
             return min(duration, settings.horizon), settings.horizon
-        return duration, 0.25 + min(max(1.4 * wait, 1.1 * duration), 2.5 * duration)
+        return duration, 0.25 + 1.1 * duration
 
     def write(self, duration: float, warm: Plan | None = None, elapsed: float = 0.0) -> None:
         """Write the problem's knots, building on a plan that began `elapsed` seconds ago."""
@@ -80,10 +78,8 @@ class FirstGuess:
         self._trial.damping *= math.hypot(*motion) / torque
 
 
-def _locate_minimum(values: list[float]) -> tuple[int, float]:
-    """An index and a part of the way to the next. A parabola makes them continuous in the values."""
+def _locate_minimum(values: list[float]) -> float:
+    """A fractional index. The parabola through three values makes it continuous in them."""
     best = min(max(values.index(min(values)), 1), len(values) - 2)
     left, middle, right = values[best - 1 : best + 2]
-    place = best + (left - right) / max(2 * (left - 2 * middle + right), abs(left - right), 1e-12)
-    index = min(int(place), len(values) - 2)
-    return index, place - index
+    return best + (left - right) / max(2 * (left - 2 * middle + right), abs(left - right), 1e-12)

@@ -10,8 +10,13 @@ from comanip.planning.problem import Problem
 from comanip.planning.sweep import Sweep
 
 MAX_ITERATIONS = 150
-LEAST_DAMPING = 0.03  # per rad² and second: a spare joint is almost free, and would swing far
-STRIDES = (1.0, 0.4, 0.12, 0.03, 0.005, 0.0)
+# Per rad² and second. A spare joint is almost free, and without damping it would swing far.
+FIRST_DAMPING, LEAST_DAMPING = 0.03, 1e-4
+SHORT_STRIDES = (0.4, 0.12, 0.03, 0.005, 0.0)
+# The Hessian leaves out negative curvature, so a plain step falls short by about this much.
+LONG_STRIDE = 1.25
+# What is left to gain after a step, over what the step gained: in a quick solve, and in a slow one.
+QUICK_REMAINDER, SLOW_REMAINDER = 0.05, 5.0
 
 
 class Ilqr:
@@ -58,20 +63,24 @@ class Ilqr:
         return self._roll(0.0)
 
     def solve(self, deadline: Deadline) -> None:
-        """Go downhill until a step gains less than the tolerance."""
-        cost, damping, tolerance = self.evaluate(), LEAST_DAMPING, self._problem.settings.tolerance
+        """Go downhill until what is left to gain is under the tolerance."""
+        cost, tolerance = self.evaluate(), self._problem.settings.tolerance
         self._reversed_rows[...] = self._problem.rows[::-1]
-        for self.iterations in range(1, MAX_ITERATIONS + 1):  # noqa: B020
+        damping, first_stride, is_quick = FIRST_DAMPING, LONG_STRIDE, True
+        for iteration in range(MAX_ITERATIONS):
             deadline.check()
-            expected = self._find_law(damping)
-            for stride in STRIDES:
+            self.iterations, expected = iteration + 1, self._find_law(damping)
+            for stride in (first_stride, *SHORT_STRIDES):
                 gained = cost - self._roll(stride)
                 if gained > 0:
                     break
             self._accept()
             cost -= gained
-            if not expected > tolerance * max(abs(cost), 1e-3):
+            is_quick &= iteration < 3 and 0.7 * expected < gained < 1.8 * expected
+            left = expected * (QUICK_REMAINDER if is_quick else SLOW_REMAINDER)
+            if not left > tolerance * max(abs(cost), 1e-3):
                 break
+            first_stride = LONG_STRIDE if gained > expected else 1.0
             if gained < 0.3 * expected:
                 damping *= 5
             elif gained > 0.7 * expected:

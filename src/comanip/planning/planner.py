@@ -100,12 +100,7 @@ class Planner:
         seconds that solving may take. The result depends on nothing but the arguments.
         """
         clock, problem = Deadline(deadline), self.problem
-        problem.set_reach(q, dq, goal, width)
-        if warm is not None and not (elapsed >= 0 and warm.q.shape[1] == len(problem.q)):
-            raise InputError("`warm` must be a plan for this arm, and `elapsed` at least 0.")
-        duration, horizon = self.guess.choose_times()
-        problem.set_horizon(horizon)
-        self.guess.write(duration, warm, elapsed)
+        duration, horizon = self.write_problem(q, dq, goal, width, warm, elapsed)
         level = stiffenings = iterations = 0
         for _ in range(MAX_SOLVES):
             self.solvers[level].solve(clock)
@@ -132,6 +127,24 @@ class Planner:
             else:
                 break
         raise PlanningError(f"No plan reaches {problem.goal.round(4).tolist()} m: {fault}")
+
+    def write_problem(
+        self,
+        q: ArrayLike,
+        dq: ArrayLike,
+        goal: ArrayLike,
+        width: ArrayLike,
+        warm: Plan | None = None,
+        elapsed: float = 0.0,
+    ) -> tuple[float, float]:
+        """Fill `problem` and its first guess. Returns the guess's duration and the horizon (s)."""
+        self.problem.set_reach(q, dq, goal, width)
+        if warm is not None and not (elapsed >= 0 and warm.q.shape[1] == len(self.problem.q)):
+            raise InputError("`warm` must be a plan for this arm, and `elapsed` at least 0.")
+        duration, horizon = self.guess.choose_times()
+        self.problem.set_horizon(horizon)
+        self.guess.write(duration, warm, elapsed)
+        return duration, horizon
 
     def _arrives(self, summary: Summary) -> bool:
         max_tilt = self.problem.settings.max_tilt

@@ -1,5 +1,7 @@
 """One reach as numbers: the arrays that every solver reads and writes."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -20,7 +22,7 @@ LIMIT_WEIGHT = 0.1  # at a limit
 
 RANGE_MARGIN = 0.04  # rad or m, over which the penalty on a joint's range builds up
 MIN_WIDTH, MAX_WIDTH = 1e-4, 2.0  # m
-MAX_VALUE = 1e3  # of any coordinate or speed
+MAX_VALUE = 1e3  # of the coordinates and speeds together
 
 
 class Problem:
@@ -65,7 +67,7 @@ class Problem:
                 f"A reach needs {len(self.q)} joint positions, as many speeds, a goal of three "
                 "numbers, and a width of one or three."
             )
-        if not abs(self._request).max() <= MAX_VALUE:
+        if not math.hypot(*self._request.tolist()) <= MAX_VALUE:
             raise InputError(
                 f"The start, goal or width holds a value that is not a number under {MAX_VALUE:g}. "
                 "Give metres, radians and seconds."

@@ -52,11 +52,11 @@ PAPER_STEP = 0.035  # s
 
 
 def paper_motor_model() -> MotorModel:
-    """The paper's γ = 0.97, ν = 1e-5 and D = 0.3 at its own step, with our κ = 1e-4."""
+    """The paper's γ = 0.97, ν = 1e-5 and D = 0.3 at its own step, with a κ of ours, 0.1."""
     return MotorModel(
         space="joint",
         effort=1e-5,
-        noise=1e-4 * PAPER_STEP,
+        noise=0.1 * PAPER_STEP,
         sideways_noise=0.0,
         damping=0.3,
         discount_time=-PAPER_STEP / math.log(0.97),
@@ -73,11 +73,7 @@ class PlannerSettings(Section):
     horizon: float = parameter(0.0, "s", "A plan's duration. 0: fitted to each reach.", ge=0, le=60)
     max_speed: float = parameter(1.0, "m/s", "The hand's top speed in a plan.", ge=0.02, le=100)
     tolerance: float = parameter(
-        2e-3,
-        "",
-        "A solve ends when a step gains less than this share of the cost.",
-        ge=1e-9,
-        le=0.01,
+        1e-3, "", "A solve ends with this share of the cost left to gain.", ge=1e-9, le=0.01
     )
     max_tilt: float = parameter(
         0.2, "rad", "A goal that needs the hand to turn more than this is refused.", gt=0, le=1

@@ -1,6 +1,7 @@
 """Runs a one-step function along a whole plan, in place."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import casadi as ca
 
@@ -23,3 +24,7 @@ class Sweep:
             self._buffer.set_arg(index, array.data)
         for index, array in enumerate(outputs):
             self._buffer.set_res(index, array.data)
+
+    def get_statistics(self) -> dict[str, Any]:
+        """What a solver says about its last run."""
+        return self._buffer.stats()

@@ -37,14 +37,14 @@ def _path(given: Given, t: ca.SX, duration: ca.SX) -> ca.SX:
 
 
 def pace_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
-    """What a point mass loses on a path of some duration, and how long it waits for the reward.
+    """What a point mass loses on a path of some duration.
 
     The row has that mass's effort weight and damping, and as `t` the time when rewards end.
     """
     given, duration = Given(arm.size), ca.SX.sym("duration")
     times = [duration * multiple for multiple in _TRIAL_TIMES]
     path = [_path(given, t, duration) for t in times]
-    covariance, loss, wait, worth = ca.SX(6, 6), 0, 0, 1
+    covariance, loss, worth = ca.SX(6, 6), 0, 1
     for i in range(1, len(times) - 1):
         before, after = (duration * (_TRIAL_TIMES[j + 1] - _TRIAL_TIMES[j]) for j in (i - 1, i))
         span, is_last = (before + after) / 2, i == len(times) - 2
@@ -54,7 +54,6 @@ def pace_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
         until = given.t if is_last else ca.fmin(times[i] + after / 2, given.t)
         worth, earlier_worth = ca.exp(-until / given.discount_time), worth
         loss += lacking * given.discount_time * (earlier_worth - worth)
-        wait += lacking * span
 
         velocity, acceleration = differentiate(path[i - 1 : i + 2], before, after)
         squared = (
@@ -65,7 +64,7 @@ def pace_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
         loss += span * given.effort_weight * ca.sum1(squared)
         kept = ca.exp(-given.feedback_rate * after)
         covariance = propagate_covariance(errors, covariance, squared, given.noise / span, kept)
-    return given.function("pace", [duration], [loss, wait])
+    return given.function("pace", [duration], [loss])
 
 
 def follow_kernel(arm: SymbolicArm, form: Form) -> ca.Function:

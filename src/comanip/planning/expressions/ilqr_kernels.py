@@ -41,15 +41,16 @@ def rollout_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
     stored = _stored_symbols(arm, 2)
     moves, old = [ca.SX.sym(f"move{i}", n) for i in range(2)], ca.SX.sym("old", n)
     gains, stride = ca.SX.sym("gains", _gain_pattern(n, form)), ca.SX.sym("stride", _extras(form))
-    change = ca.vertcat(ca.SX.zeros(n), moves[1], moves[0], stride)
-    for i in reversed(range(n)):
-        change[i] = -(gains[:, i].T @ change)
-    q = old + change[:n]
+    # The terms that need not wait for one another come first, which a processor runs in parallel.
+    move = -(gains[n:, :].T @ ca.vertcat(moves[1], moves[0], stride))
+    for i in reversed(range(1, n)):
+        move[:i] -= gains[i, :i].T * move[i]
+    q = old + move
     following = _store(q, arm, given)
     step = Step(arm, form, given, [_recall(x, n) for x in (*stored, following)], given.goal)
     spent = ca.SX.sym("spent")
     inputs = [*stored, *moves, step.covariance, spent, old, gains, stride]
-    outputs = [following, change[:n], step.next_covariance, spent + step.objective + step.penalty]
+    outputs = [following, move, step.next_covariance, spent + step.objective + step.penalty]
     return given.function("rollout", inputs, outputs)
 
 

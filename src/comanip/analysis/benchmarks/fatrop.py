@@ -1,0 +1,68 @@
+"""Against Fatrop, a library solver that uses the problem's structure as ours does."""
+
+from collections.abc import Iterator
+
+import casadi as ca
+import numpy as np
+
+from comanip.analysis.benchmarks.cases import Case, Cases
+from comanip.analysis.benchmarks.peers import compare
+from comanip.analysis.benchmarks.rows import Row, Run
+from comanip.errors import PlanningError, SetupError
+from comanip.model.symbolic import SymbolicArm
+from comanip.planning.expressions.step import Form, exact_step
+from comanip.planning.planner import Planner
+
+OPTIONS = {"tol": 1e-3, "max_iter": 200, "print_level": 0}
+
+
+def measure(run: Run) -> Iterator[Row]:
+    """Fatrop's function evaluations are not counted, as if compiling made them free."""
+    if not ca.has_nlpsol("fatrop"):
+        raise SetupError("This CasADi has no Fatrop. Install the one from PyPI.")
+    cases = Cases(run)
+    planner = cases.make_planner()
+    yield from compare("Fatrop", _Fatrop(planner), planner, cases.draw(run.count(100, 10)), 2)
+
+
+class _Fatrop:
+    """A stage's state is two knots and the covariance, and its control is the next knot."""
+
+    def __init__(self, planner: Planner) -> None:
+        self._planner, problem = planner, planner.problem
+        qs, step = exact_step(SymbolicArm(problem.arm), Form(problem.motor.space))
+        state = ca.vertcat(*qs[:2], step.covariance)
+        outputs = [step.objective + step.penalty, ca.vertcat(*qs[1:], step.next_covariance)]
+        self._stage = ca.Function("stage", [state, qs[2], step.given.row], outputs, {"cse": True})
+
+        count, size, n = len(problem.rows), state.numel(), len(problem.q)
+        states, controls = ca.SX.sym("x", size, count + 1), ca.SX.sym("u", n, count)
+        first, rows = ca.SX.sym("first", size), ca.SX.sym("rows", *problem.rows.T.shape)
+        costs, following = self._stage.map(count)(states[:, :-1], controls, rows)
+        gaps = states[:, 1:] - following
+        nlp = {
+            "x": ca.veccat(ca.vertcat(states[:, :-1], controls), states[:, -1]),
+            "p": ca.veccat(first, rows),
+            "f": ca.sum2(costs),
+            "g": ca.veccat(gaps[:, 0], states[:, 0] - first, gaps[:, 1:]),
+        }
+        options = {"structure_detection": "auto", "equality": [True] * states.numel()}
+        quiet = {"print_time": False, "record_time": True, "show_eval_warnings": False}
+        self._solver = ca.nlpsol("fatrop", "fatrop", nlp, options | quiet | {"fatrop": OPTIONS})
+
+    def __call__(self, case: Case) -> tuple[float, float]:
+        problem = self._planner.problem
+        self._planner.write_problem(*case)
+        knots, states = problem.knots, np.zeros((len(problem.covariances), self._stage.nnz_in(0)))
+        states[0, : knots[:2].size] = knots[:2].ravel()
+        for k, row in enumerate(problem.rows):
+            states[k + 1] = self._stage(states[k], knots[k + 2], row)[1].nonzeros()
+        guess = np.append(np.hstack([states[:-1], knots[2:]]), states[-1])
+        result = self._solver(x0=guess, p=np.append(states[0], problem.rows), lbg=0, ubg=0)
+        statistics = self._solver.stats()
+        if not statistics["success"]:
+            raise PlanningError("Fatrop did not converge.")
+        evaluating = sum(x for name, x in statistics.items() if name.startswith("t_proc_nlp"))
+        return 1e3 * (statistics["t_proc_total"] - evaluating), float(
+            result["f"] * problem.given.scale
+        )
