@@ -33,13 +33,13 @@ class Adaptive(Strategy):
     replans = True
 
     # Of the force that the motion seen takes: to launch, to brake and to steer.
-    easing_shares: ClassVar[tuple[float, float, float]] = (0.85, 0.7, 0.2)
+    easing_shares: ClassVar[tuple[float, float, float]] = (0.85, 0.8, 0.6)
     # Of the force that the plan takes: along the hand's heading, and across it.
-    plan_shares: ClassVar[tuple[float, float]] = (0.35, 0.7)
+    plan_shares: ClassVar[tuple[float, float]] = (0.33, 0.55)
     half_trust: ClassVar[float] = 0.05  # m of spread in the goal at which confidence is a half
-    half_speed: ClassVar[float] = 0.2  # m/s at which the plan pulls half as hard
+    half_speed: ClassVar[float] = 0.3  # m/s at which the plan pulls half as hard
     most_hurry: ClassVar[float] = 3.0  # N with which the plan may speed the hand up
-    join_time: ClassVar[float] = 0.1  # s
+    join_time: ClassVar[float] = 0.08  # s
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         super().__init__(arm, config, profile)

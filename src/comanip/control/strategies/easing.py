@@ -9,8 +9,8 @@ from comanip.control.messages import State
 from comanip.control.strategies.lead import ArmLoad, split_along
 
 CRAWL = 0.02  # m/s; a slower hand has no heading to speak of
-LAUNCH_TIME = 1.5  # s in which the help with speeding up shrinks by a factor of e
-SMOOTHING_TIME = 0.02  # s
+LAUNCH_TIME = 2.5  # s in which the help with speeding up shrinks by a factor of e
+SMOOTHING_TIME = 0.015  # s
 
 
 class Easing:
