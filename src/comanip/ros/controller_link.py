@@ -2,11 +2,15 @@
 
 import math
 
+import numpy as np
+
 from comanip.control.command_adapter import CommandAdapter
+from comanip.control.encoding import Encoder
 from comanip.control.messages import Command, State
 from comanip.control.topics import Delivery
 from comanip.ros.interfaces import make_ros, qos, ros_class
 from comanip.ros.node import ComanipNode
+from comanip.ros.stencil import Stencil
 from comanip.ros.stiffness_port import open_stiffness_port
 
 POSE = "geometry_msgs/msg/PoseStamped"
@@ -14,6 +18,13 @@ LINK = "controller_link"  # the name on a heartbeat that says that both streams 
 POSES_FIRST = 0.1  # s
 FILTER_SETTLING = 4  # time constants
 SERVICE_SILENCE = 2.0  # s without an answer from a stiffness service, before that is a fault
+
+
+def make_pose_stencil(encoder: Encoder) -> Stencil:
+    """For a PoseStamped, from a position and a quaternion."""
+    return Stencil(
+        lambda t, x: make_ros(POSE, header=encoder.header(t), pose=encoder.pose(x[:3], x[3:])), 7
+    )
 
 
 class ControllerLink:
@@ -25,6 +36,7 @@ class ControllerLink:
         self._poses = node.create_publisher(
             ros_class(POSE), settings.pose_topic, qos(Delivery.EVENT, 1)
         )
+        self._stencil = make_pose_stencil(node.encoder)
         self._stiffness = open_stiffness_port(node)
         self._settle_time = POSES_FIRST + FILTER_SETTLING * settings.description.filter_time
         self._adapter: CommandAdapter | None = None
@@ -72,6 +84,5 @@ class ControllerLink:
         return target
 
     def _send_pose(self, command: Command) -> None:
-        encoder = self._node.encoder
-        pose = encoder.pose(command.position, command.orientation)
-        self._poses.publish(make_ros(POSE, header=encoder.header(command.stamp), pose=pose))
+        pose = np.concatenate((command.position, command.orientation))
+        self._poses.publish(self._stencil.fill(command.stamp, pose))

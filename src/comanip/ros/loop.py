@@ -16,6 +16,7 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 
 HOUSEKEEPING_PERIOD = 0.2  # s
+SERVICE_PERIOD = 0.01  # s; looking at a node's services takes longer than the rest of a turn
 # A reply, the task that it finishes and that task's callback take one turn each.
 EXECUTOR_TURNS = 3
 
@@ -46,7 +47,7 @@ class Loop:
         self._executor = SingleThreadedExecutor(context=node.context)
         self._executor.add_node(node)
         self._entities: list[list[Any]] = []
-        self._next_housekeeping = 0.0
+        self._next_housekeeping = self._next_service_look = 0.0
 
     def turn(self, timeout: float) -> None:
         """Wait up to `timeout` seconds, then run the callbacks of messages, timers and services."""
@@ -58,6 +59,12 @@ class Loop:
         waits.clear_entities()
         for add, handle in self._handles:
             add(handle)
+        if (now := time.monotonic()) >= self._next_service_look:
+            self._next_service_look = now + SERVICE_PERIOD
+            for service in entities[2]:
+                waits.add_service(service.handle)
+        else:
+            timeout = min(timeout, SERVICE_PERIOD)
         waits.wait(int(timeout * 1e9))
 
         self.last_turn = time.monotonic()
@@ -71,6 +78,12 @@ class Loop:
         elif self.last_turn > self._next_housekeeping:
             self._run_executor(EXECUTOR_TURNS if entities[3] else 1)
 
+    def set_lazy(self, subscription: Any, lazy: bool) -> None:
+        """Change, while the loop runs, whether a subscription wakes it."""
+        if lazy != (subscription in self.lazy):
+            self.lazy ^= {subscription}
+            self._entities = []
+
     def _adopt(self, entities: list[list[Any]]) -> None:
         self._entities = entities
         subscriptions, timers, services, clients = entities
@@ -83,7 +96,6 @@ class Loop:
         self._handles = [
             *((waits.add_subscription, s.handle) for s in subscriptions if s not in self.lazy),
             *((waits.add_timer, timer.handle) for timer in timers),
-            *((waits.add_service, service.handle) for service in services),
             *((waits.add_client, client.handle) for client in clients),
         ]
         self._by_pointer = {s.handle.pointer: s for s in subscriptions}

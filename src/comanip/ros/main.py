@@ -1,5 +1,6 @@
 """Running one node as a process."""
 
+import gc
 import importlib
 import os
 import signal
@@ -25,6 +26,7 @@ def run_node(name: str, arguments: Sequence[str]) -> int:
         signal.signal(number, signal.default_int_handler)
     # Our matrices are small, and a pool of threads would only spin.
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+    gc.disable()  # Start-up makes many objects, and next to no garbage.
     try:
         import rclpy
         from rclpy.signals import SignalHandlerOptions
@@ -32,6 +34,8 @@ def run_node(name: str, arguments: Sequence[str]) -> int:
         # rclpy's own handler would close the publishers before the node's last message.
         rclpy.init(args=[name, *arguments], signal_handler_options=SignalHandlerOptions.NO)
         node = node_class(name)(name)
+        gc.freeze()  # A full collection over all of those would stall the node for 50 ms.
+        gc.enable()
         for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: setattr(node, "running", False))
         try:

@@ -14,6 +14,7 @@ from rclpy.serialization import deserialize_message
 from comanip.config import Config, declarations, flatten, load_config
 from comanip.control.encoding import Encoder, peek_stamp
 from comanip.control.messages import Command, JointSample, Path, State
+from comanip.control.state import compute_state
 from comanip.control.topics import STRING, TOPICS, Delivery, Topic
 from comanip.errors import InputError, SetupError
 from comanip.ros.interfaces import QUEUE_DEPTH, make_ros, qos, ros_class
@@ -79,6 +80,13 @@ class ComanipNode(Node):
     def _command_stencil(self) -> Stencil:
         return Stencil(lambda t, x: self.encoder.command(Command(t, x[:3], x[3:7], x[7:])), 13)
 
+    @functools.cached_property
+    def _state_stencil(self) -> Stencil:
+        names = self.arm.joint_names
+        return Stencil(
+            lambda t, x: self.encoder.joint_state(t, names, *np.split(x, 2)), 2 * len(names)
+        )
+
     def topic(self, kind: type) -> Topic:
         """The topic of a message type, under the name that it has on this robot."""
         if kind is JointSample:
@@ -104,6 +112,9 @@ class ComanipNode(Node):
         if isinstance(message, Command):
             numbers = np.concatenate((message.position, message.orientation, message.stiffness))
             publisher.publish(self._command_stencil.fill(message.stamp, numbers))
+        elif isinstance(message, State):
+            numbers = np.concatenate((message.q, message.dq))
+            publisher.publish(self._state_stencil.fill(message.stamp, numbers))
         elif isinstance(message, Path):
             publisher.publish(serialise_path(self.encoder, message))
         else:
@@ -139,10 +150,13 @@ class ComanipNode(Node):
         def receive_raw(raw: bytes) -> None:
             if kind is Path and (path := deserialise_path(raw)):
                 callback(path)
+            elif arm and (numbers := self._state_stencil.read(raw)) is not None:
+                joints = len(arm.joint_names)
+                callback(compute_state(arm, peek_stamp(raw), numbers[:joints], numbers[joints:]))
             elif not (skips and skips(peek_stamp(raw))):
                 receive(deserialize_message(raw, ros_class(topic.ros_type)))
 
-        raw = kind is Path or skips is not None
+        raw = kind in (Path, State) or skips is not None
         subscription = self.create_subscription(
             ros_class(topic.ros_type),
             topic.name,

@@ -1,16 +1,17 @@
 """The simulated robot's state, on franka_ros2's topics."""
 
 import dataclasses
-from array import array
+import functools
 
 import numpy as np
 import pinocchio as pin
 
 from comanip.control.messages import JointSample, PersonForce
 from comanip.control.topics import NUMBERS, STRING, Delivery
-from comanip.ros.controller_link import POSE
-from comanip.ros.interfaces import make_ros, qos, ros_class
+from comanip.ros.controller_link import POSE, make_pose_stencil
+from comanip.ros.interfaces import qos, ros_class
 from comanip.ros.node import ComanipNode
+from comanip.ros.stencil import Stencil
 from comanip.sim.rig import Rig
 from comanip.sim.status import TRUTH_TOPIC
 
@@ -23,39 +24,43 @@ class StateBroadcaster:
         delivery = Delivery.STREAM if node.config.sim.best_effort else Delivery.EVENT
         joint_topic = dataclasses.replace(node.topic(JointSample), delivery=delivery)
         self._joints = node.create_topic_publisher(joint_topic)
-        self._message = make_ros(joint_topic.ros_type)  # reused: building one takes longer
+        encoder = node.encoder
+        self._joint_stencil = functools.lru_cache(maxsize=1)(self._make_joint_stencil)
+        self._pose_stencil = make_pose_stencil(encoder)
+        self._wrench_stencil = Stencil(lambda t, x: encoder.person_force(PersonForce(t, -x)), 3)
+        self._truth_stencil = Stencil(lambda _, x: encoder.numbers(x), 13)
         self._pose = node.create_publisher(ros_class(POSE), POSE_TOPIC, qos(Delivery.STREAM, 1))
         self._sign = 1.0
         self._truth = node.create_publisher(ros_class(NUMBERS), TRUTH_TOPIC, qos(Delivery.EVENT))
-        node.offer(PersonForce)
+        self._wrench = node.create_topic_publisher(node.topic(PersonForce))
         description = node.create_publisher(
             ros_class(STRING), "robot_description", qos(Delivery.LATCHED, 1)
         )
-        description.publish(node.encoder.text(rig.arm.urdf))
+        description.publish(encoder.text(rig.arm.urdf))
 
     def publish_joints(self) -> None:
-        rig, message = self._rig, self._message
+        rig = self._rig
         if sample := rig.read_joints():
-            stamp = message.header.stamp
-            stamp.sec, stamp.nanosec = divmod(round(max(sample.stamp, 0.0) * 1e6) * 1000, 10**9)
-            if message.name != list(sample.names):
-                message.name = list(sample.names)
-            speeds = rig.sensors.read_speeds(sample, rig.hand.dq, rig.conditions)
-            message.position = array("d", sample.position.tolist())
-            message.velocity = array("d", speeds)
-            self._joints.publish(message)
+            numbers = sample.position.tolist()
+            numbers += rig.sensors.read_speeds(sample, rig.hand.dq, rig.conditions)
+            stencil = self._joint_stencil(sample.names, len(numbers))
+            self._joints.publish(stencil.fill(round(max(sample.stamp, 0.0), 6), numbers))
+
+    def _make_joint_stencil(self, names: tuple[str, ...], size: int) -> Stencil:
+        encode = self._node.encoder.joint_state
+        return Stencil(lambda t, x: encode(t, names, *np.split(x, [len(names)])), size)
 
     def publish_hand(self) -> None:
         """The wrench and, if anyone listens, the pose."""
-        rig, encoder = self._rig, self._node.encoder
+        rig = self._rig
         if rig.is_silent:
             return
-        self._node.say(PersonForce(rig.stamp, -rig.read_wrench()))
+        self._wrench.publish(self._wrench_stencil.fill(rig.stamp, rig.read_wrench()))
         if self._pose.get_subscription_count():
             self._sign *= -1 if rig.conditions.flipping_quaternions else 1
             turn = self._sign * pin.Quaternion(rig.hand.rotation).coeffs()
-            pose = encoder.pose(rig.hand.position, turn)
-            self._pose.publish(make_ros(POSE, header=encoder.header(rig.stamp), pose=pose))
+            pose = np.concatenate((rig.hand.position, turn))
+            self._pose.publish(self._pose_stencil.fill(rig.stamp, pose))
 
     def publish_truth(self) -> None:
         if self._truth.get_subscription_count():
@@ -67,4 +72,4 @@ class StateBroadcaster:
                 law.rest_position,
                 law.stiffness[:3],
             )
-            self._truth.publish(self._node.encoder.numbers(np.concatenate(parts)))
+            self._truth.publish(self._truth_stencil.fill(None, np.concatenate(parts)))

@@ -8,6 +8,7 @@ from comanip.control.messages import Command, State
 from comanip.control.topics import Delivery
 from comanip.ros.interfaces import make_ros, qos, ros_class
 from comanip.ros.node import ComanipNode
+from comanip.ros.stencil import Stencil
 from comanip.sim.pacing import Pacing
 
 CLOCK = "rosgraph_msgs/msg/Clock"
@@ -25,6 +26,7 @@ class SimulatedTime:
         self._now = 0.0
         self._due = 0.0
         self._clock = node.create_publisher(ros_class(CLOCK), "/clock", qos(Delivery.EVENT, 1))
+        self._stencil = Stencil(lambda t, _: make_ros(CLOCK, clock=node.encoder.time(t)), 0)
         for kind in Pacing.inputs:
             node.listen(kind, self._hear)
         self._listen_unread(State, self._note_state)
@@ -32,7 +34,7 @@ class SimulatedTime:
 
     def publish(self, now: float) -> None:
         self._now = now
-        self._clock.publish(make_ros(CLOCK, clock=self._node.encoder.time(now)))
+        self._clock.publish(self._stencil.fill(now))
         self._node.loop.turn(0.0)
 
     def wait_for_laggards(

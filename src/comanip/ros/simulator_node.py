@@ -1,6 +1,5 @@
 """The `simulator` node: stands where the robot, its controller and the people would."""
 
-import gc
 from typing import Any
 
 from std_srvs.srv import Trigger
@@ -52,7 +51,6 @@ class SimulatorNode(ComanipNode):
         )
 
     def run(self) -> None:
-        gc.freeze()
         rig = self._rig
         while self.running:
             self._controller.loop.turn(0.0)
@@ -117,8 +115,8 @@ class SimulatorNode(ComanipNode):
 
 def _describe(status: SimStatus) -> str:
     played = f"{status.played} of {status.trials} trials are played."
-    if status.problem:
-        return f"{played} They cannot go on. {status.problem}"
     if status.finished:
         return f"{played} Ctrl-C ends the run, and `comanip replay BAG` reports on it."
+    if status.problem:
+        return f"{played} They cannot go on. {status.problem}"
     return played

@@ -1,6 +1,5 @@
 """The thin shell that runs a stage as a node."""
 
-import gc
 from typing import Any, ClassVar
 
 from comanip.control.messages import Goal, State
@@ -23,6 +22,7 @@ class StageNode(ComanipNode):
         self.profile = self.config.load_profile()
         self.offer(*(kind for kind in self.stage_class.outputs if kind in TOPICS))
         self.stage = self.stage_class(self.arm, self.config, self.profile)
+        self.inputs: dict[type, Any] = {}  # each one's subscription
         for kind in self.stage_class.inputs:
             if kind in TOPICS and kind not in self.local_inputs:
                 self._listen_for_stage(kind)
@@ -30,7 +30,9 @@ class StageNode(ComanipNode):
     def _listen_for_stage(self, kind: type) -> None:
         depth = {"depth": round(STATE_BACKLOG * self.config.task.rate)} if kind is State else {}
         lazy = kind in self.lazy_inputs
-        self.listen(kind, self.deliver, lazy=lazy, newest_only=kind is Goal, **depth)
+        self.inputs[kind] = self.listen(
+            kind, self.deliver, lazy=lazy, newest_only=kind is Goal, **depth
+        )
 
     def deliver(self, message: object) -> None:
         for output in self.stage.handle(message):
@@ -39,8 +41,3 @@ class StageNode(ComanipNode):
     def emit(self, message: object) -> None:
         """Send out one of the stage's outputs."""
         self.say(message)
-
-    def run(self) -> None:
-        # A full collection over all that start-up imported would stall the node for 50 ms.
-        gc.freeze()
-        super().run()

@@ -8,21 +8,29 @@ import numpy as np
 from rclpy.serialization import serialize_message
 
 from comanip.arrays import Array
-from comanip.control.encoding import split_stamp
+from comanip.control.encoding import Numbers, split_stamp
 
 START = 4  # CDR aligns numbers from its fifth byte on
 
 
 class Stencil:
-    """`build` makes the message, which begins with a header, from a stamp and `size` numbers."""
+    """`build` makes the message from a stamp and `size` numbers. Any stamp comes first in it."""
 
     def __init__(self, build: Callable[[float, Array], Any], size: int) -> None:
         marks = np.pi + np.arange(size)
         self._raw = bytearray(serialize_message(build(0.0, marks)))
         self._slots = np.frombuffer(self._raw, "<f8", (len(self._raw) - START) // 8, START)
-        self._places = np.array([np.flatnonzero(self._slots == mark).item() for mark in marks])
+        self._places = np.array([np.flatnonzero(self._slots == x).item() for x in marks], int)
 
-    def fill(self, stamp: float, numbers: Array) -> bytes:
-        struct.pack_into("<iI", self._raw, START, *split_stamp(stamp))
+    def fill(self, stamp: float | None, numbers: Numbers = ()) -> bytes:
+        """`stamp` is None for a message that has none."""
+        if stamp is not None:
+            struct.pack_into("<iI", self._raw, START, *split_stamp(stamp))
         self._slots[self._places] = numbers
         return bytes(self._raw)
+
+    def read(self, raw: bytes) -> Array | None:
+        """The numbers in a message of this stream. None if its size or byte order differs."""
+        if len(raw) != len(self._raw) or raw[:2] != self._raw[:2]:
+            return None
+        return np.frombuffer(raw, "<f8", len(self._slots), START)[self._places]

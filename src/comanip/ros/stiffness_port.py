@@ -12,6 +12,7 @@ from comanip.control.topics import NUMBERS, Delivery
 from comanip.ros.franka import require_franka_type
 from comanip.ros.interfaces import make_ros, qos, ros_class
 from comanip.ros.node import ComanipNode
+from comanip.ros.stencil import Stencil
 
 REPEAT_PERIOD = 0.25  # s; a controller that was restarted or released must hear it again
 ANSWER_TIMEOUT = 0.5  # s, after which a call is given up and made again
@@ -28,18 +29,20 @@ class StiffnessTopic:
         settings = node.config.controller
         self._encoder = node.encoder
         self._type = settings.description.stiffness_type
+        self._stencil = Stencil(self._build, 6)
         self._publisher = node.create_publisher(
             ros_class(self._type), settings.stiffness_topic, qos(Delivery.EVENT, 1)
         )
 
     def send(self, command: Command, urgent: bool = False) -> None:
-        encoder, stiffness = self._encoder, command.stiffness
+        stamp = None if self._type == NUMBERS else command.stamp
+        self._publisher.publish(self._stencil.fill(stamp, command.stiffness))
+
+    def _build(self, stamp: float, stiffness: Array) -> Any:
         if self._type == NUMBERS:
-            self._publisher.publish(encoder.numbers(stiffness))
-        else:
-            wrench = encoder.wrench(stiffness[:3], stiffness[3:])
-            header = encoder.header(command.stamp)
-            self._publisher.publish(make_ros(self._type, header=header, wrench=wrench))
+            return self._encoder.numbers(stiffness)
+        wrench = self._encoder.wrench(stiffness[:3], stiffness[3:])
+        return make_ros(self._type, header=self._encoder.header(stamp), wrench=wrench)
 
 
 class StiffnessService:
