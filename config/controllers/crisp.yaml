@@ -43,8 +43,11 @@
       variable_max_stiffness:
         translational: 400.0  # The watchdog releases the arm by setting this to zero.
         rotational: 60.0
-      filter:
-        target_pose: 0.1  # The weight of the old value: 1.0 freezes the target.
+      filter:  # The weight of the old value: 1.0 freezes it.
+        target_pose: 0.1
+        q: 0.5
+        dq: 0.5
+        output_torque: 0.5  # This one is the weight of the new value.
       nullspace:
         stiffness: 1.0
         projector_type: kinematic

@@ -27,6 +27,8 @@
         stiffness: 1.0
         nullspace_config: 1.0
         wrench: 1.0
+      wrench:
+        apply_wrench: false
       stiffness:  # From activation until the first command: a soft hold.
         translation: {x: 200.0, y: 200.0, z: 200.0}
         rotation: {x: 30.0, y: 30.0, z: 30.0}

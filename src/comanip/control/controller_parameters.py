@@ -66,6 +66,10 @@ def _crisp_rules(config: Config) -> Iterator[Rule]:
     yield "limit_error", True, True, "nothing bounds the force if our nodes die"
     yield CRISP_CEILING, limits.max_stiffness, math.inf, "it caps the stiffness that we stream"
     yield "filter.target_pose", 0.0, 0.9, "the target lags, or at 1.0 is frozen"
+    for name in ("filter.q", "filter.dq"):
+        yield name, 0.0, 0.9, "the spring or its damping lags, or at 1.0 is frozen"
+    yield "filter.output_torque", 0.1, 1.0, "the torque lags, or at 0.0 is frozen"
+    yield "max_delta_tau", 0.1, 1.0, "the torque lags, or changes faster than the robot allows"
     yield "stop_commands", False, False, "it sends no torque"
     yield "use_gravity_compensation", False, False, "the robot compensates gravity already"
     yield "use_local_jacobian", False, False, "the stiffness axes turn with the hand"
@@ -78,6 +82,7 @@ def _mayr_rules(config: Config) -> Iterator[Rule]:
         yield name, 1.0, 1.0, "commands lag, by 9.5 s at the default of 0.1"
     for axis in "xyz":
         yield f"damping.translation.{axis}", 0.9, 1.0, "the limp arm has too little damping"
+    yield "wrench.apply_wrench", False, False, "it pushes with a force that passes no limit of ours"
     yield "stiffness.nullspace_stiffness", 0.0, 5.0, "the posture spring leaks into the free axes"
 
 

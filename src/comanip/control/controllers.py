@@ -88,6 +88,7 @@ CONTROLLERS: dict[str, Controller] = {
             "{node}/set_cartesian_wrench",
             "{node}/set_config",
             "{node}/set_damping_factors",
+            "joint_trajectory",
         ),
         from_base=False,
         filter_time=0.0,
