@@ -3,9 +3,10 @@
 import contextlib
 import json
 import signal
+import time
 
 import numpy as np
-from live import EVENTS, live
+from live import EVENTS, PATIENCE, live
 
 from comanip.config import load_config
 from comanip.control import messages as m
@@ -101,8 +102,9 @@ class Faulty:
         self.reset()
         if phase is m.Phase.DISARMED:
             return
-        self.system.wait(self._ask_to_arm)
-        self.system.wait(lambda: self.phase is not m.Phase.DISARMED, 5.0)
+        heard = len(self.of(m.Phase))
+        self._arm()
+        self.system.wait(lambda: m.Phase.ARMING in self.of(m.Phase)[heard:])
         if phase is m.Phase.ARMING:
             return
         self.system.wait(lambda: self.phase is not m.Phase.ARMING)
@@ -126,10 +128,11 @@ class Faulty:
         height = self.node.config.sim.base_height + 0.45
         return np.array([0.4, -0.15 if self.hand[1] > 0 else 0.15, height])
 
-    def _ask_to_arm(self):
-        if not (success := self.system.request(m.Request.ARM).success):
+    def _arm(self):
+        deadline = time.monotonic() + PATIENCE
+        while not (reply := self.system.request(m.Request.ARM)).success:
+            assert time.monotonic() < deadline, reply.message
             self.system.pause(0.1)
-        return success
 
     @contextlib.contextmanager
     def caught_in(self, phase):

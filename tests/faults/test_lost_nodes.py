@@ -20,8 +20,7 @@ def check_loss(rig, node, blow, phase):
             check_release_from_outside(rig, struck)
         elif phase is Phase.DISARMED:
             rig.run_for(IDLE_SILENCE + 0.1)
-            reply = rig.system.request(Request.ARM)
-            assert not reply.success and (node in reply.message or "state" in reply.message)
+            rig.system.wait(lambda: node in refuse_arming(rig))  # another may still be starting
         else:
             check_release(rig, node, phase, struck)
     finally:
@@ -32,6 +31,12 @@ def check_loss(rig, node, blow, phase):
     rig.run_for(0.2)
     assert rig.phase is Phase.DISARMED
     assert rig.truth("spring", struck).max() < CONTROLLER.reflex_force
+
+
+def refuse_arming(rig):
+    reply = rig.system.request(Request.ARM)
+    assert not reply.success
+    return reply.message
 
 
 def check_release(rig, node, phase, struck):

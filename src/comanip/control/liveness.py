@@ -1,12 +1,15 @@
 """Whether the state is fresh and the other nodes are alive, judged on the local clock alone."""
 
 import math
+from collections import deque
 
 from comanip.control.settings import LimitSettings
 
 WATCHED_NODES = ("goal_inference", "trajectory_planner")
 IDLE_SILENCE = 1.0  # s that a node may be silent while the arm does not pull
 CLOCK_DRIFT = 1e-3  # s/s; more than two computers' clocks drift apart
+STALL = 0.012  # s between ticks
+DOUBTED_TICKS = 25  # before a stall; as many as may have waited in a queue
 
 
 class Liveness:
@@ -17,6 +20,7 @@ class Liveness:
         self._now = -math.inf
         self._stamp = -math.inf
         self._least_delay = math.inf
+        self._earlier_delays = deque([-math.inf], maxlen=DOUBTED_TICKS)
         self._heard = dict.fromkeys(WATCHED_NODES, -math.inf)
         self.tick_gap = 0.0
 
@@ -26,6 +30,12 @@ class Liveness:
             self._heard = dict.fromkeys(WATCHED_NODES, -math.inf)
             self._stamp = -math.inf
         self._now = now
+        if self.tick_gap > STALL:
+            # A time read before the stall may have met a state from after it, which would make
+            # every later state look old.
+            self._least_delay = max(self._least_delay, *self._earlier_delays)
+        if self._least_delay < math.inf:
+            self._earlier_delays.append(self._least_delay)
         self._least_delay = min(self._least_delay + CLOCK_DRIFT * self.tick_gap, now - self._stamp)
 
     def note_state(self, stamp: float) -> None:
