@@ -1,7 +1,9 @@
 """Plans a human-like reach."""
 
 import contextlib
+import functools
 import math
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike
 from comanip.errors import InputError, PlanningError
 from comanip.model.arm import Arm
 from comanip.planning.deadline import Deadline
+from comanip.planning.detour import find_end_pose, write_detour
 from comanip.planning.expressions.ilqr_kernels import Summary
 from comanip.planning.expressions.step import Form
 from comanip.planning.first_guess import FirstGuess
@@ -63,6 +66,7 @@ class Planner:
         self.guess = FirstGuess(kernels, problem)
         fast = [Ilqr(kernels, problem, form) for form in forms]
         self.solvers: list[Solver] = list(fast)
+        self._iterations = 0
 
         n, stored, covariances = len(arm.ready), problem.stored, problem.covariances
         self._summaries = summaries = np.zeros((len(covariances), len(Summary._fields)))
@@ -101,32 +105,19 @@ class Planner:
         """
         clock, problem = Deadline(deadline), self.problem
         duration, horizon = self.write_problem(q, dq, goal, width, warm, elapsed)
-        level = stiffenings = iterations = 0
-        for _ in range(MAX_SOLVES):
-            self.solvers[level].solve(clock)
-            iterations += self.solvers[level].iterations
-            self._report.run()
-            summary = Summary(*self._summaries[-1].tolist())
-            fault = self._find_fault(summary)
-            if fault is None:
-                table = self._table.copy()
-                arrays = [table[columns] for columns in self._columns]
-                return Plan(*arrays, summary.objective, 1e3 * clock.check(), iterations)  # type: ignore[call-arg, arg-type]
-            hurried = max(summary.speed, summary.hand_speed, summary.torque) > 0.1
-            if not self._arrives(summary) and not hurried:
-                break
-            if summary.torque > 1 and level + 1 < len(self.solvers):
-                level += 1
-            elif self._arrives(summary) and stiffenings < MAX_STIFFENINGS:
-                problem.row.limit_weight *= STIFFER
-                stiffenings += 1
-            elif hurried and not problem.settings.horizon:
-                duration, horizon, stiffenings = SLOWER * duration, SLOWER * horizon, 0
-                problem.set_horizon(horizon)
-                self.guess.write(duration)
-            else:
-                break
-        raise PlanningError(f"No plan reaches {problem.goal.round(4).tolist()} m: {fault}")
+        self._iterations = 0
+        summary, fault = self._solve(clock, self.guess.write, duration, horizon)
+        if fault and (end := find_end_pose(problem.arm, problem.q, problem.goal)) is not None:
+            write = functools.partial(write_detour, problem, end)
+            horizon = problem.settings.horizon or SLOWER * horizon
+            problem.set_horizon(horizon)
+            write(duration := min(SLOWER * duration, horizon))
+            summary, fault = self._solve(clock, write, duration, horizon)
+        if fault:
+            raise PlanningError(f"No plan reaches {problem.goal.round(4).tolist()} m: {fault}")
+        table = self._table.copy()
+        arrays = [table[columns] for columns in self._columns]
+        return Plan(*arrays, summary.objective, 1e3 * clock.check(), self._iterations)  # type: ignore[call-arg, arg-type]
 
     def write_problem(
         self,
@@ -145,6 +136,35 @@ class Planner:
         self.problem.set_horizon(horizon)
         self.guess.write(duration, warm, elapsed)
         return duration, horizon
+
+    def _solve(
+        self, clock: Deadline, write: Callable[[float], None], duration: float, horizon: float
+    ) -> tuple[Summary, str | None]:
+        """Solve until the limits hold. `write` makes the guess anew, for a longer duration."""
+        problem, level, stiffenings = self.problem, 0, 0
+        for _ in range(MAX_SOLVES):
+            self.solvers[level].solve(clock)
+            self._iterations += self.solvers[level].iterations
+            self._report.run()
+            summary = Summary(*self._summaries[-1].tolist())
+            fault = self._find_fault(summary)
+            if fault is None:
+                break
+            hurried = max(summary.speed, summary.hand_speed, summary.torque) > 0.1
+            if not self._arrives(summary) and not hurried:
+                break
+            if summary.torque > 1 and level + 1 < len(self.solvers):
+                level += 1
+            elif self._arrives(summary) and stiffenings < MAX_STIFFENINGS:
+                problem.row.limit_weight *= STIFFER
+                stiffenings += 1
+            elif hurried and not problem.settings.horizon:
+                duration, horizon, stiffenings = SLOWER * duration, SLOWER * horizon, 0
+                problem.set_horizon(horizon)
+                write(duration)
+            else:
+                break
+        return summary, fault
 
     def _arrives(self, summary: Summary) -> bool:
         max_tilt = self.problem.settings.max_tilt
