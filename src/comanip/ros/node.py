@@ -22,7 +22,7 @@ from comanip.ros.loop import Loop
 from comanip.ros.options import NodeOptions, read_options
 from comanip.ros.parameters import declare, given_values
 from comanip.ros.path_bytes import deserialise_path, serialise_path
-from comanip.ros.stencil import Stencil
+from comanip.ros.stencil import Stencil, make_joint_stencil
 
 if TYPE_CHECKING:
     from comanip.model.arm import Arm
@@ -82,10 +82,7 @@ class ComanipNode(Node):
 
     @functools.cached_property
     def _state_stencil(self) -> Stencil:
-        names = self.arm.joint_names
-        return Stencil(
-            lambda t, x: self.encoder.joint_state(t, names, *np.split(x, 2)), 2 * len(names)
-        )
+        return make_joint_stencil(self.encoder, self.arm.joint_names)
 
     def topic(self, kind: type) -> Topic:
         """The topic of a message type, under the name that it has on this robot."""

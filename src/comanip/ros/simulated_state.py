@@ -11,7 +11,7 @@ from comanip.control.topics import NUMBERS, STRING, Delivery
 from comanip.ros.controller_link import POSE, make_pose_stencil
 from comanip.ros.interfaces import qos, ros_class
 from comanip.ros.node import ComanipNode
-from comanip.ros.stencil import Stencil
+from comanip.ros.stencil import Stencil, make_joint_stencil
 from comanip.sim.rig import Rig
 from comanip.sim.status import TRUTH_TOPIC
 
@@ -25,7 +25,7 @@ class StateBroadcaster:
         joint_topic = dataclasses.replace(node.topic(JointSample), delivery=delivery)
         self._joints = node.create_topic_publisher(joint_topic)
         encoder = node.encoder
-        self._joint_stencil = functools.lru_cache(maxsize=1)(self._make_joint_stencil)
+        self._joint_stencil = functools.lru_cache(maxsize=1)(make_joint_stencil)
         self._pose_stencil = make_pose_stencil(encoder)
         self._wrench_stencil = Stencil(lambda t, x: encoder.person_force(PersonForce(t, -x)), 3)
         self._truth_stencil = Stencil(lambda _, x: encoder.numbers(x), 13)
@@ -41,14 +41,10 @@ class StateBroadcaster:
     def publish_joints(self) -> None:
         rig = self._rig
         if sample := rig.read_joints():
-            numbers = sample.position.tolist()
-            numbers += rig.sensors.read_speeds(sample, rig.hand.dq, rig.conditions)
-            stencil = self._joint_stencil(sample.names, len(numbers))
+            speeds = rig.sensors.read_speeds(sample, rig.hand.dq, rig.conditions)
+            stencil = self._joint_stencil(self._node.encoder, sample.names, bool(speeds))
+            numbers = sample.position.tolist() + speeds
             self._joints.publish(stencil.fill(round(max(sample.stamp, 0.0), 6), numbers))
-
-    def _make_joint_stencil(self, names: tuple[str, ...], size: int) -> Stencil:
-        encode = self._node.encoder.joint_state
-        return Stencil(lambda t, x: encode(t, names, *np.split(x, [len(names)])), size)
 
     def publish_hand(self) -> None:
         """The wrench and, if anyone listens, the pose."""

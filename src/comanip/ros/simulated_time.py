@@ -26,7 +26,7 @@ class SimulatedTime:
         self._now = 0.0
         self._due = 0.0
         self._clock = node.create_publisher(ros_class(CLOCK), "/clock", qos(Delivery.EVENT, 1))
-        self._stencil = Stencil(lambda t, _: make_ros(CLOCK, clock=node.encoder.time(t)), 0)
+        self._stencil = Stencil(lambda *_: make_ros(CLOCK), 0)
         for kind in Pacing.inputs:
             node.listen(kind, self._hear)
         self._listen_unread(State, self._note_state)
