@@ -149,13 +149,16 @@ def test_adaptive_leads_a_hand_over_and_lets_go_gently():
 
 def test_the_transition_point_follows_the_estimate():
     values = {"task.name": "handover", "task.strategy": "adaptive", "sim.handover_start": "push"}
-    with ClosedLoop(values | {"sim.behaviour": "change_of_mind", "sim.known_goals": 3}) as loop:
+    with ClosedLoop(values | {"sim.guess_error": 0.1}) as loop:
         loop.run()
-    first, *_, last = loop.of(m.Transition)
     origin = loop.of(m.Onset)[0].position
-    route = loop.of(m.TrueGoal)[0].position - origin
-    assert math.dist(first.position, last.position) > 0.03
-    assert 0.6 < (last.position - origin) @ route / (route @ route) < 0.96
+    goals = {goal.stamp: goal.position - origin for goal in loop.of(m.Goal)}
+    points = np.array([point.position - origin for point in loop.of(m.Transition)])
+    routes = np.array([goals[point.stamp] for point in loop.of(m.Transition)])
+    fractions = (points * routes).sum(axis=1) / (routes**2).sum(axis=1)
+    moved = routes[-1] - routes[0]
+    assert (points[-1] - points[0]) @ moved > 0.5 * moved @ moved > 0.02**2
+    assert 0.6 < fractions.min() <= fractions.max() < 0.98
 
 
 def test_the_strategy_can_change_between_trials():

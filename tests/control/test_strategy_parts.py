@@ -1,6 +1,7 @@
 """The pieces that strategies are built from."""
 
 import numpy as np
+import pinocchio as pin
 import pytest
 
 from comanip.config import Config
@@ -81,6 +82,21 @@ def test_the_load_is_what_the_arms_dynamics_say(arm):
     force = np.array([3.0, -4.0, 5.0])
     twist = jacobian @ np.linalg.solve(arm.mass_matrix(arm.ready), jacobian[:3].T @ force)
     assert load.compute_push(twist[:3], twist[3:]) == pytest.approx(force, abs=0.2)
+
+
+def test_the_drag_keeps_a_swinging_arms_hand_at_a_steady_velocity(arm):
+    random, step = np.random.default_rng(0), 1e-6
+    for _ in range(10):
+        load, state = ArmLoad(arm, Config()), move(arm, 0, random.normal(0, 0.5, 3))
+        load.update(state)
+        q, dq, jacobian = state.q, state.dq, arm.jacobian(state.q)
+        swing = (arm.jacobian(q + step * dq) - jacobian) @ dq / step
+        mass = arm.mass_matrix(q)
+        passive = pin.rnea(arm.model, arm.data, q, dq, 0 * q) + arm.friction * np.tanh(dq / 0.05)
+        passive -= pin.computeGeneralizedGravity(arm.model, arm.data, q)
+        yielding = np.linalg.solve(mass, jacobian.T)
+        wrench = np.linalg.solve(jacobian @ yielding, yielding.T @ passive - swing)
+        assert load.compute_drag(np.zeros(3)) == pytest.approx(wrench[:3], rel=0.05, abs=0.2)
 
 
 def test_after_the_launch_easing_puts_in_less_power_than_drag_takes_out(arm):

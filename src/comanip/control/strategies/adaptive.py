@@ -35,7 +35,7 @@ class Adaptive(Strategy):
     # Of the force that the motion seen takes: to launch, to brake and to steer.
     easing_shares: ClassVar[tuple[float, float, float]] = (0.85, 0.8, 0.6)
     # Of the force that the plan takes: along the hand's heading, and across it.
-    plan_shares: ClassVar[tuple[float, float]] = (0.33, 0.55)
+    plan_shares: ClassVar[tuple[float, float]] = (0.25, 0.55)
     half_trust: ClassVar[float] = 0.05  # m of spread in the goal at which confidence is a half
     half_speed: ClassVar[float] = 0.3  # m/s at which the plan pulls half as hard
     most_hurry: ClassVar[float] = 3.0  # N with which the plan may speed the hand up

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pinocchio as pin
 
 from comanip.arrays import Array
 from comanip.config import Config
@@ -31,8 +32,10 @@ class ArmLoad:
             jacobian = self._arm.jacobian(state.q)
             yielding = np.linalg.solve(self._arm.mass_matrix(state.q), jacobian.T)
             self._inertia = np.linalg.inv(jacobian @ yielding + LEAST_MOBILITY)[:3]
-            self._friction = self._inertia @ yielding.T * self._arm.friction
-        self._sliding = np.tanh(state.dq / SLIDING_SPEED)
+            self._to_hand = self._inertia @ yielding.T
+        torque, swing = self._compute_coriolis(state)
+        torque += self._arm.friction * np.tanh(state.dq / SLIDING_SPEED)
+        self._joints_drag = self._to_hand @ torque - self._inertia @ swing
 
     def compute_push(self, acceleration: Array, turning: Array | None = None) -> Array:
         """The force, in N, for this acceleration (m/s²) and angular acceleration (rad/s²).
@@ -43,8 +46,18 @@ class ArmLoad:
         return push if turning is None else push + self._inertia[:, 3:] @ turning
 
     def compute_drag(self, velocity: Array) -> Array:
-        """The force, in N, that keeps this velocity up against damping and friction."""
-        return self._damping * velocity + self._friction @ self._sliding
+        """The force, in N, that keeps this velocity up against damping, friction and Coriolis."""
+        return self._damping * velocity + self._joints_drag
+
+    def _compute_coriolis(self, state: State) -> tuple[Array, Array]:
+        """The torques that steady joint speeds take, and the hand's acceleration at them."""
+        model, data, q, dq = self._arm.model, self._arm.data, state.q, state.dq
+        torque = pin.computeCoriolisMatrix(model, data, q, dq).dot(dq).reshape(-1)
+        pin.forwardKinematics(model, data, q, dq, np.zeros(len(q)))
+        swing = pin.getFrameClassicalAcceleration(
+            model, data, self._arm.tip_id, pin.LOCAL_WORLD_ALIGNED
+        )
+        return torque, swing.vector
 
 
 def lead_by(force: Array, state: State, stiffness: Array, most: Array) -> Spring:
