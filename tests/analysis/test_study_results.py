@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from comanip.analysis.study_results import MEASURES, WORK, Results, compare
+from comanip.analysis.study_results import MEASURES, WORK, Results, bound_change, compare
 from comanip.errors import InputError
 
 
@@ -24,7 +24,16 @@ def test_differences_are_paired():
     assert (found.low, found.median, found.high, found.better) == (-0.5, -0.5, -0.5, 1.0)
 
 
+def test_the_change_of_the_median_is_bounded_in_pairs():
+    random = np.random.default_rng(0)
+    reference = random.lognormal(size=100)
+    assert bound_change(0.5 * reference, reference) == pytest.approx((-0.5, -0.5))
+    low, high = bound_change(0.5 * reference * random.lognormal(0, 0.2, 100), reference)
+    assert -0.65 < low < -0.5 < high < -0.35
+
+
 def test_five_reaches_give_no_interval():
+    assert bound_change(np.arange(5.0), np.ones(5)) is None
     assert compare(np.arange(5.0), np.ones(5)).low is None
 
 

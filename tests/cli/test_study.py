@@ -5,14 +5,18 @@ import json
 import re
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from comanip.analysis.study import CONDITIONS, run_study
 from comanip.cli.main import main
+from comanip.config import load_config
 from comanip.inference.reach import Reach
 from comanip.inference.reach_files import write_reaches
 from comanip.sim.intent import draw_reach
+from comanip.sim.scripts import write_scripts
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +58,24 @@ def test_a_study_writes_its_table_and_report_and_scores_recordings_to_their_end(
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "The person is simulated" in page
     assert "Subject &lt;b&gt;" in page
+    assert "adaptive less minimum_jerk" in page
+
+
+def test_the_reference_can_be_chosen(reaches, tmp_path):
+    found = study(reaches, tmp_path, "--strategy transparent --against minimum_jerk --trials 1")
+    assert found["reference"] == "minimum_jerk"
+    assert list(found["differences"]) == ["transparent"]
+
+
+def test_a_back_end_that_cannot_stream_its_results_gives_the_same_rows():
+    class Batch(joblib.parallel.ThreadingBackend):
+        supports_return_generator = False
+
+    config = load_config(overrides=CONDITIONS | {"sim.trials": 1})
+    job = (config, config.load_profile(), write_scripts(config), ["transparent"])
+    with joblib.parallel_config(backend=Batch(), n_jobs=2):
+        rows = list(run_study(*job))
+    assert rows == list(run_study(*job))
 
 
 def test_results_depend_on_the_seed_alone_and_not_on_the_workers(reaches, tmp_path):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import joblib
+from joblib.parallel import get_active_backend
 
 from comanip.analysis.figures import Figures
 from comanip.analysis.study_trial import play_trial, score_trial
@@ -50,13 +51,15 @@ def run_study(
 ) -> Iterator[list[Figures]]:
     """For each script in turn, one row per strategy. The rows do not depend on `jobs`.
 
-    Trials run on whichever back end `joblib.parallel_config` has chosen.
+    Trials run on whichever back end `joblib.parallel_config` has chosen. One that cannot hand
+    results back as they come gives them all at the end.
     """
     for name in strategies:
         find_strategy(name)
     configs = [config.with_values({"task.strategy": name}) for name in strategies]
     tasks = (joblib.delayed(_play_all)(configs, profile, script) for script in scripts)
-    return joblib.Parallel(n_jobs=jobs, return_as="generator")(tasks)
+    streams = get_active_backend()[0].supports_return_generator
+    return iter(joblib.Parallel(n_jobs=jobs, return_as="generator" if streams else "list")(tasks))
 
 
 def _play_all(configs: Sequence[Config], profile: Profile, script: Script) -> list[Figures]:

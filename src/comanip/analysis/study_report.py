@@ -1,7 +1,7 @@
 """A study's report."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle, pairwise
+from itertools import combinations, cycle, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from comanip.analysis.page import (
     Text,
     write_page,
 )
-from comanip.analysis.study_results import MEASURES, RMS_FORCE, WORK, Results, show_share
+from comanip.analysis.study_results import MEASURES, RMS_FORCE, WORK, Results, compare, show_share
 from comanip.config import Config
 
 DISTANCE_EDGES = (0.0, 0.15, 0.3, np.inf)  # m
@@ -58,6 +58,8 @@ def write_study_report(
             Plot.of(_draw_reaches(results), "One mark per reach. Above the line, it cost more."),
             _tabulate_groups(results),
         ]
+    if len(results.others) > 1:
+        blocks += [Heading("Against each other"), _tabulate_pairs(results)]
     blocks += [Heading("The figures"), Text(FIGURES)]
     sim = config.sim
     behaviour = sim.behaviour.replace("_", " ")
@@ -109,6 +111,17 @@ def _draw_reaches(results: Results) -> Figure:
         axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].legend(frameon=False)
     return figure
+
+
+def _tabulate_pairs(results: Results) -> Table:
+    work = {name: results.get_values(name, WORK.key) for name in results.others}
+    rows = [
+        [f"{first} less {second}", WORK.show_difference(found), show_share(found.worse)]
+        for first, second in combinations(work, 2)
+        for found in [compare(work[first], work[second])]
+    ]
+    caption = "The median difference in work, reach by reach, with its 95 % interval."
+    return Table(["Pair", WORK.title, "More work in"], rows, caption)
 
 
 def _tabulate_groups(results: Results) -> Table:

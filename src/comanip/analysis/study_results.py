@@ -14,6 +14,8 @@ from comanip.errors import InputError
 
 CONFIDENCE = 0.95
 REFERENCE = "transparent"
+RESAMPLES = 1000
+LEAST_REACHES = 6  # for an interval
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Measure:
     def show(self, value: float | None, signed: bool = False) -> str:
         text = format_number(value, self.digits, self.scale)
         return f"+{text}" if signed and value and value > 0 else text
+
+    def show_difference(self, found: "Difference") -> str:
+        median, low, high = (self.show(x, True) for x in (found.median, found.low, found.high))
+        return median if found.low is None else f"{median} ({low} to {high})"
 
 
 WORK, RMS_FORCE, *_ = MEASURES = (
@@ -77,15 +83,29 @@ def compare(values: Array, reference: Array, better: int = -1) -> Difference:
     )
 
 
+def bound_change(values: Array, reference: Array) -> tuple[float, float] | None:
+    """The confidence interval of `Difference.change`, from a seeded bootstrap over the reaches."""
+    pairs = np.array([values, reference])[:, np.isfinite(values - reference)]
+    count, random = pairs.shape[1], np.random.default_rng(0)
+    if count < LEAST_REACHES or not pairs[1].all():
+        return None
+    draws = (pairs[:, random.integers(count, size=count)] for _ in range(RESAMPLES))
+    after, before = np.array([np.median(drawn, axis=1) for drawn in draws]).T
+    tail = (1 - CONFIDENCE) / 2
+    low, high = np.quantile((after - before) / abs(before), [tail, 1 - tail]).tolist()
+    return low, high
+
+
 class Results:
     """`reaches` holds one list of rows per reach, with the strategies in the same order.
 
     A reach on which any strategy met a fault is left out for all, so that the pairs stay whole.
     """
 
-    def __init__(self, reaches: Sequence[Sequence[Figures]]) -> None:
+    def __init__(self, reaches: Sequence[Sequence[Figures]], reference: str | None = None) -> None:
         self.strategies = [row["strategy"] for row in reaches[0]]
-        self.reference = REFERENCE if REFERENCE in self.strategies else self.strategies[0]
+        usual = REFERENCE if REFERENCE in self.strategies else self.strategies[0]
+        self.reference = reference or usual
         self.others = [name for name in self.strategies if name != self.reference]
         self.faults = [row for rows in reaches for row in rows if row["status"] != "ok"]
         self.reaches = [rows for rows in reaches if all(row["status"] == "ok" for row in rows)]
@@ -109,6 +129,10 @@ class Results:
         values, reference = pair if chosen is None else pair.compress(chosen, axis=1)
         return compare(values, reference, measure.better)
 
+    def bound_change(self, strategy: str, measure: Measure) -> tuple[float, float] | None:
+        names = (strategy, self.reference)
+        return bound_change(*(self.get_values(name, measure.key) for name in names))
+
     def describe_faults(self) -> str:
         if not self.faults:
             return ""
@@ -130,7 +154,11 @@ class Results:
             "reaches": len(self.reaches),
             "reference": self.reference,
             "differences": {
-                name: {measure.key: asdict(self.compare(name, measure)) for measure in MEASURES}
+                name: {
+                    measure.key: asdict(self.compare(name, measure))
+                    | {"change_interval": self.bound_change(name, measure)}
+                    for measure in MEASURES
+                }
                 for name in self.others
             },
         }
@@ -148,18 +176,16 @@ class Results:
         for name in self.others:
             for measure in measures:
                 found = self.compare(name, measure)
-                median, low, high = (
-                    measure.show(value, signed=True)
-                    for value in (found.median, found.low, found.high)
-                )
-                interval = "–" if found.low is None else f"{low} to {high}"
-                shares = [show_share(found.change, "+"), show_share(found.worse)]
-                rows.append([name, measure.title, median, interval, *shares])
-        columns = ["Strategy", "Figure", "Difference", f"{show_share(CONFIDENCE)} interval"]
+                change = show_share(found.change, "+")
+                if bounds := self.bound_change(name, measure):
+                    change += f" ({100 * bounds[0]:+.0f} to {100 * bounds[1]:+.0f})"
+                cells = [measure.show_difference(found), change, show_share(found.worse)]
+                rows.append([name, measure.title, *cells])
         return Table(
-            [*columns, "Change of median", "Worse in"],
+            ["Strategy", "Figure", "Median difference", "Change of median", "Worse in"],
             rows,
-            f"Each strategy less {self.reference}, reach by reach: the median difference.",
+            f"Each strategy less {self.reference}, reach by reach, "
+            f"with {show_share(CONFIDENCE)} intervals.",
             labels=2,
         )
 

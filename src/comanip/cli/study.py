@@ -44,6 +44,11 @@ NOT_DEPARTURES = (
     help="Names, or your own as module:Class. Default: all five.",
 )
 @click.option(
+    "--against",
+    metavar="S",
+    help="The strategy that the others are compared with. Default: transparent, or the first.",
+)
+@click.option(
     "--known-goals",
     type=click.IntRange(0, 8),
     metavar="N",
@@ -71,6 +76,7 @@ def study(
     file: Path,
     more_strategies: tuple[str, ...],
     strategies: tuple[str, ...],
+    against: str | None,
     known_goals: int | None,
     behaviour: str | None,
     subjects: tuple[str, ...],
@@ -94,7 +100,7 @@ def study(
     from comanip.inference.reach_files import read_reaches
     from comanip.sim.scripts import write_scripts
 
-    names = _choose_strategies(strategies, more_strategies)
+    names = _choose_strategies(strategies, more_strategies, against)
     chosen = {"sim.known_goals": known_goals, "sim.behaviour": behaviour, "sim.seed": seed}
     given = {name: value for name, value in chosen.items() if value is not None}
     config = load_config(*config_files, overrides=CONDITIONS | overrides | given)
@@ -105,7 +111,7 @@ def study(
     scripts = write_scripts(config, reaches)
     folder = make_result_folder(out, "study")
     played = run_study(config, profile, scripts, names, min(jobs or _count_cores(), len(scripts)))
-    results = Results(_collect(played, len(scripts), folder / "trials.csv"))
+    results = Results(_collect(played, len(scripts), folder / "trials.csv"), against)
 
     from comanip.analysis.study_report import describe_changes, write_study_report
 
@@ -125,12 +131,15 @@ def study(
     click.echo(f"Report: {folder / 'report.html'}\nTrials: {folder / 'trials.csv'}", err=as_json)
 
 
-def _choose_strategies(strategies: Sequence[str], more: Sequence[str]) -> list[str]:
+def _choose_strategies(
+    strategies: Sequence[str], more: Sequence[str], against: str | None
+) -> list[str]:
     from comanip.control.strategies.registry import BUILT_IN, find_strategy
 
     if more and not strategies:
         raise click.UsageError(f"Give one FILE. For a strategy, write --strategy {more[0]}.")
     names = ",".join((*strategies, *more)).replace(",", " ").split() or list(BUILT_IN)
+    names += [against] if against else []
     for name in names:
         find_strategy(name)
     return list(dict.fromkeys(names))
