@@ -21,6 +21,10 @@ from comanip.inference.scoring import choose_goal, score
 from comanip.inference.settings import PriorKind
 
 MAX_LISTED = 20  # trials that are printed for people
+NO_GUESS = (
+    "The paper's estimator needs a guess. Where there is none, it gets the profile's median "
+    "distance along the hand's heading. Give your own with --guess or --goals."
+)
 
 
 def _parse_time(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
@@ -80,6 +84,8 @@ def infer(
     if all(reach.onset is None for reach in reaches):
         raise InputError(f"In {file} no hand sets off at 3 cm/s. Check the columns' units.")
     known = _read_known_goals(settings.goals_file, reaches) if settings.goals_file else None
+    if method == "paper" and not (settings.goals_file or any(settings.guess)):
+        click.echo(NO_GUESS, err=True)
 
     estimates = infer_goals(reaches, at, config.load_profile(), settings, method)
     answers = list(

@@ -7,6 +7,7 @@ import click
 from tqdm import tqdm
 
 from comanip.cli.options import EXISTING_FILE, config_options, json_option, out_option, print_json
+from comanip.cli.text_tables import print_table
 from comanip.cli.unit_options import unit_options
 from comanip.config import Config
 from comanip.errors import InputError
@@ -63,16 +64,13 @@ def reproduce(
         print_json(studies.describe_results(results) | {"report": str(path)})
         return
     click.echo(click.wrap_text(report.describe_people(people), 100))
-    _print_table(report.tabulate_likeness(results))
+    _print_with_caption(report.tabulate_likeness(results))
     if results.folds:
-        _print_table(report.tabulate_folds(results))
+        _print_with_caption(report.tabulate_folds(results))
     click.echo(f"\nReport: {path}")
 
 
-def _print_table(table: "Table") -> None:
-    rows = [table.columns, *table.rows]
-    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+def _print_with_caption(table: "Table") -> None:
     click.echo()
-    for name, *cells in rows:
-        click.echo("  ".join([name.ljust(first), *map(str.rjust, cells, others)]))
+    print_table(table)
     click.echo(click.wrap_text(table.caption, 100))

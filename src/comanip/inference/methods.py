@@ -9,6 +9,7 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.errors import InputError, PlanningError
 from comanip.inference import baselines
+from comanip.inference.path_summary import unit
 from comanip.inference.posterior import GoalEstimator
 from comanip.inference.priors import Prior, PriorSource
 from comanip.inference.profile import Profile
@@ -79,26 +80,22 @@ def _minimum_jerk(t: Array, positions: Array, onset: float, prior: Prior) -> Ans
 
 
 def _make_paper_method(profile: Profile, settings: InferenceSettings) -> Method:
-    """A file holds no joints, so the hand is a point mass. Of several goals, the guess is the
-    one nearest to where the hand is heading."""
+    """A file holds no joints, so the hand is a point mass. The guess is the expected goal nearest
+    to where the hand is heading or, with none, the profile's median distance in that direction."""
     from comanip.inference.mover import NO_SPEED_LIMIT, load_point_mass
     from comanip.planning.paper_estimator import PaperEstimator
 
-    if not (settings.goals_file or any(settings.guess) or settings.prior == "learned"):
-        raise InputError(
-            "The paper's estimator needs a guess of the goal. Give --guess DX DY DZ (metres from "
-            "the hand's start), --goals FILE or --prior learned."
-        )
+    usual_distance = np.median(profile.goal.distances)
     estimator = PaperEstimator(load_point_mass(), profile.motor, NO_SPEED_LIMIT)
 
     def paper(t: Array, positions: Array, onset: float, prior: Prior) -> Answer:
-        if not len(prior.weights):
-            return Answer(None, problem="There is no earlier trial to take a guess from.")
         ahead = baselines.extrapolate_velocity(t, positions)
-        nearest = np.linalg.norm(prior.positions - ahead, axis=1).argmin()
-        width = settings.width if prior.widths is None else float(prior.widths[nearest])
         start, velocity = positions[0], (ahead - positions[-1]) / baselines.LEAD
-        guess = prior.positions[nearest] - start
+        guess, width = usual_distance * unit(ahead - start), settings.width
+        if len(prior.weights):
+            nearest = np.linalg.norm(prior.positions - ahead, axis=1).argmin()
+            guess = prior.positions[nearest] - start
+            width = width if prior.widths is None else float(prior.widths[nearest])
         try:
             goal, covariance = estimator.estimate(
                 np.zeros(3), positions[-1] - start, velocity, t[-1] - onset, guess, width

@@ -83,7 +83,7 @@ def _read(path: Path) -> Profile:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path} is over 1 MB, so it is not a profile.")
-        document = yaml.safe_load(path.read_bytes())
+        document = yaml.load(path.read_bytes(), yaml.CSafeLoader)
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"Cannot read the profile {path}: {error}") from error
     return parse_profile(document, str(path))

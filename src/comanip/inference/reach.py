@@ -9,14 +9,19 @@ from comanip.arrays import Array
 
 ONSET_SPEED = 0.03  # m/s
 ONSET_DISTANCE = 0.002  # m
+ONSET_HOLD = 0.15  # s
 STAMP_TOLERANCE = 1e-6  # s, so that rounding in a file's times does not lose a sample
 
 
 def find_onset(t: Array, position: Array) -> int | None:
-    """The first sample faster than 3 cm/s and over 2 mm from the start, as in all our figures."""
+    """The first sample faster than 3 cm/s and over 2 mm from the start, as in all our figures.
+
+    One after which the hand is back at the start within `ONSET_HOLD` was noise, or a spike.
+    """
     is_fast = np.linalg.norm(np.diff(position, axis=0), axis=1) > ONSET_SPEED * np.diff(t)
     is_away = np.linalg.norm(position[1:] - position[:1], axis=1) > ONSET_DISTANCE
-    found = np.flatnonzero(is_fast & is_away)
+    next_return = np.minimum.accumulate(np.where(is_away, np.inf, t[1:])[::-1])[::-1]
+    found = np.flatnonzero(is_fast & (next_return > t[1:] + ONSET_HOLD))
     return int(found[0]) + 1 if len(found) else None
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_REACH = 2.5  # m: no arm reaches farther, so a longer path is in another unit
-MAX_WIDTH = 0.5  # m
+MIN_WIDTH, MAX_WIDTH = 2e-4, 0.5  # m
 MAX_COORDINATE = 10.0  # m, for a goal file, which has no path to judge the unit by
 MAX_INTERVAL = 0.2  # s between samples, typically
 MIN_INTERVAL = 2e-5
@@ -159,10 +159,10 @@ def _check_one_path(place: str, samples: Array) -> None:
 
 
 def _check_width(place: str, width: float) -> None:
-    if width <= 0 or width > MAX_WIDTH:
+    if width < MIN_WIDTH or width > MAX_WIDTH:
         raise InputError(
-            f"{place}: a width of {width:g} m is not between 0 and {MAX_WIDTH:g} m. "
-            "If it is in another unit, name the column width_mm or width_cm."
+            f"{place}: a width of {width:g} m is not between {MIN_WIDTH:g} and {MAX_WIDTH:g} m. "
+            "Put its unit in the header, as in width_mm or width_m, or leave it blank."
         )
 
 

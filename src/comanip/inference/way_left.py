@@ -20,6 +20,8 @@ LOG_LENGTHS = np.linspace(np.log(LEFT_FLOOR), np.log(1.5), 56)
 LENGTHS = np.exp(LOG_LENGTHS) - LEFT_FLOOR  # m
 LIKELIEST = 32  # hypotheses; the rest weigh nothing
 OTHER_DISTANCES = 0.15  # the chance that a reach ignores the profile's distances
+# A robot's working space invites longer reaches than most recordings hold.
+LONG_REACHES, LONG_DISTANCE, LONG_SPREAD = 0.2, 0.45, 0.4  # their chance, in m, and of the log
 
 _LOG_DISTANCES = np.linspace(-7, 2, 200)
 
@@ -55,7 +57,10 @@ class WayLeftEstimator:
         fitted = _bell(offsets, model.distance_spread).mean(axis=1)
         # The hypotheses have heavy tails, and so has the broad prior that they hold.
         self._broad += 0.02 * _bell(_LOG_DISTANCES - np.log(USUAL_DISTANCE), 3 * DISTANCE_SPREAD)
-        self._preference = OTHER_DISTANCES + (1 - OTHER_DISTANCES) * fitted / self._broad
+        long = _bell(_LOG_DISTANCES - np.log(LONG_DISTANCE), LONG_SPREAD)
+        own = OTHER_DISTANCES + (1 - OTHER_DISTANCES) * fitted / self._broad
+        # Factors on the broad prior. At another pace, long reaches are the general styles' job.
+        self._preferences = own + LONG_REACHES * (long - fitted) / self._broad, own
 
     def estimate(self, path: PathSummary) -> WayLeft:
         hypotheses = self._hypotheses
@@ -74,12 +79,13 @@ class WayLeftEstimator:
         log_distances = np.log(distances)
         broad = np.interp(log_distances, _LOG_DISTANCES, self._broad)
         likelihood = joint.sum(axis=0) * 4 * np.pi * distances**3 / broad
-        joint[top < OWN_STYLES * PER_STYLE] *= np.interp(
-            log_distances, _LOG_DISTANCES, self._preference
-        )
+        familiar, own = (np.interp(log_distances, _LOG_DISTANCES, p) for p in self._preferences)
+        is_familiar = top < FAMILIAR_STYLES * PER_STYLE
+        joint[is_familiar] *= familiar
+        joint[~is_familiar & (top < OWN_STYLES * PER_STYLE)] *= own
         total = joint.sum()
         stretch = np.exp(joint.sum(axis=1) @ np.log(hypotheses.durations[top]) / total)
-        unfamiliarity = joint[top >= FAMILIAR_STYLES * PER_STYLE].sum() / total
+        unfamiliarity = joint[~is_familiar].sum() / total
         return WayLeft(
             joint.sum(axis=0) / total, likelihood / total, stretch * path.elapsed, unfamiliarity
         )

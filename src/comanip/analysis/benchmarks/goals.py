@@ -40,7 +40,7 @@ def measure(run: Run) -> Iterator[Row]:
     reaches = reaches[: run.count(len(reaches), 100)]
     if len(reaches) < 2:
         raise SetupError(f"{run.reaches} needs reaches with the columns goal_x and goal_y.")
-    goals = _find_goals(reaches)
+    goals = find_goals(reaches)
     samples: dict[tuple[str, str], list[Array]] = defaultdict(list)
     for subject in with_progress(sorted({reach.subject for reach in reaches}), "Subjects"):
         unseen = [reach for reach in reaches if reach.subject == subject]
@@ -65,7 +65,7 @@ def measure(run: Run) -> Iterator[Row]:
             yield Row(name, unit, float(values.mean()), count=len(values))
 
 
-def _find_goals(reaches: Sequence[Reach]) -> Array:
+def find_goals(reaches: Sequence[Reach]) -> Array:
     """The distinct offsets from start to goal."""
     offsets = np.array([reach.end for reach in reaches])
     clusters = AgglomerativeClustering(None, distance_threshold=SAME_GOAL, linkage="average")
