@@ -58,6 +58,7 @@ class Ilqr:
 
     def evaluate(self) -> float:
         """The cost of the problem's knots as they are."""
+        self._reversed_rows[...] = self._problem.rows[::-1]
         self._locate.run()
         self._gains.fill(0.0)
         return self._roll(0.0)
@@ -65,7 +66,6 @@ class Ilqr:
     def solve(self, deadline: Deadline) -> None:
         """Go downhill until what is left to gain is under the tolerance."""
         cost, tolerance = self.evaluate(), self._problem.settings.tolerance
-        self._reversed_rows[...] = self._problem.rows[::-1]
         damping, first_stride, is_quick = FIRST_DAMPING, LONG_STRIDE, True
         for iteration in range(MAX_ITERATIONS):
             deadline.check()

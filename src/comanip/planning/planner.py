@@ -27,10 +27,11 @@ __all__ = ["SOLVERS", "Plan", "Planner"]
 
 SOLVERS = ("fast", "reference")
 REST_SPEED = 0.01  # rad/s
+LATE_SPEED = 0.03  # m/s
 MAX_SOLVES = 8  # for one plan
 MAX_STIFFENINGS = 3
 STIFFER = 20.0  # the limits' penalty, after a solve that broke one
-SLOWER = 2.0  # the horizon, after a solve that the speed or torque limits kept from arriving
+SLOWER = 2.0  # the horizon, after a solve that the speed or torque limits kept from settling
 
 _LIMITS = {
     "range": "a joint's range",
@@ -148,14 +149,16 @@ class Planner:
             self._report.run()
             summary = Summary(*self._summaries[-1].tolist())
             fault = self._find_fault(summary)
-            if fault is None:
+            depth = max(summary.speed, summary.hand_speed, summary.torque)
+            brakes_late = depth > 0 and self._brakes_late()
+            hurried = depth > 0.1 or brakes_late
+            if fault is None and not brakes_late:
                 break
-            hurried = max(summary.speed, summary.hand_speed, summary.torque) > 0.1
             if not self._arrives(summary) and not hurried:
                 break
             if summary.torque > 1 and level + 1 < len(self.solvers):
                 level += 1
-            elif self._arrives(summary) and stiffenings < MAX_STIFFENINGS:
+            elif fault and self._arrives(summary) and stiffenings < MAX_STIFFENINGS:
                 problem.row.limit_weight *= STIFFER
                 stiffenings += 1
             elif hurried and not problem.settings.horizon:
@@ -165,6 +168,10 @@ class Planner:
             else:
                 break
         return summary, fault
+
+    def _brakes_late(self) -> bool:
+        """Whether the hand still travels one step before the end."""
+        return math.hypot(*self._table[self._columns[2]][-2]) > LATE_SPEED
 
     def _arrives(self, summary: Summary) -> bool:
         max_tilt = self.problem.settings.max_tilt
@@ -184,7 +191,7 @@ class Planner:
         if not self._arrives(summary):
             return (
                 f"the hand would have to turn by more than planner.max_tilt ({settings.max_tilt:g} "
-                "rad). Choose a goal that the arm can reach with its orientation held."
+                f"rad). Choose a goal that the arm can reach with its orientation held{later}."
             )
         if max(summary[-len(_LIMITS) :]) > 1:
             broken = _LIMITS[max(_LIMITS, key=lambda name: getattr(summary, name))]

@@ -1,7 +1,7 @@
 """The same problem on IPOPT, in the fastest form that we have found for it.
 
 The variables are the knots and the covariances. The Hessian is exact, and every function is
-compiled, so nearly all of the time is IPOPT's own.
+compiled, so most of the time is IPOPT's own.
 """
 
 from typing import Any

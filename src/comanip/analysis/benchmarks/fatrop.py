@@ -1,12 +1,15 @@
 """Against Fatrop, a library solver that uses the problem's structure as ours does."""
 
+import contextlib
+import multiprocessing
 from collections.abc import Iterator
+from multiprocessing.connection import Connection
 
 import casadi as ca
 import numpy as np
 
 from comanip.analysis.benchmarks.cases import Case, Cases
-from comanip.analysis.benchmarks.peers import compare
+from comanip.analysis.benchmarks.peers import Peer, compare
 from comanip.analysis.benchmarks.rows import Row, Run
 from comanip.errors import PlanningError, SetupError
 from comanip.model.symbolic import SymbolicArm
@@ -14,6 +17,7 @@ from comanip.planning.expressions.step import Form, exact_step
 from comanip.planning.planner import Planner
 
 OPTIONS = {"tol": 1e-3, "max_iter": 200, "print_level": 0}
+PATIENCE = 10.0  # s for one problem
 
 
 def measure(run: Run) -> Iterator[Row]:
@@ -22,7 +26,45 @@ def measure(run: Run) -> Iterator[Row]:
         raise SetupError("This CasADi has no Fatrop. Install the one from PyPI.")
     cases = Cases(run)
     planner = cases.make_planner()
-    yield from compare("Fatrop", _Fatrop(planner), planner, cases.draw(run.count(100, 10)), 2)
+    with contextlib.closing(_Worker(_Fatrop(planner))) as peer:
+        yield from compare("Fatrop", peer, planner, cases.draw(run.count(100, 5)), 2)
+
+
+class _Worker:
+    """Fatrop can loop for ever on a value that is not finite, so it gets its own process."""
+
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._start()
+
+    def __call__(self, case: Case) -> tuple[float, float]:
+        self._pipe.send(case)
+        if not self._pipe.poll(PATIENCE):
+            self.close()
+            self._start()
+            raise PlanningError("Fatrop did not return.")
+        if isinstance(result := self._pipe.recv(), PlanningError):
+            raise result
+        return result
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("fork")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=self._serve, args=(theirs,), daemon=True)
+        self._process.start()
+
+    def _serve(self, pipe: Connection) -> None:
+        self._pipe.close()
+        with contextlib.suppress(EOFError, KeyboardInterrupt):
+            while True:
+                try:
+                    pipe.send(self._peer(pipe.recv()))
+                except PlanningError as error:
+                    pipe.send(error)
 
 
 class _Fatrop:

@@ -12,7 +12,6 @@ import numpy as np
 import pinocchio as pin
 
 from comanip.analysis.benchmarks.cases import Case, Cases
-from comanip.analysis.benchmarks.peers import time_ours
 from comanip.analysis.benchmarks.planner import Replan
 from comanip.analysis.benchmarks.rows import Row, Run, timed, with_progress
 from comanip.arrays import Array
@@ -42,7 +41,7 @@ def measure(run: Run) -> Iterator[Row]:
                 [0 * case.q] * (len(plan.t) - 1),
             )
             theirs, (states, torques) = peer.solve(case, held, plan.t[1], plan, still)
-            pairs["cold"].append((theirs, time_ours(planner.plan, *case)))
+            pairs["cold"].append((theirs, timed(planner.plan, *case)[0]))
 
             # It resumes its own path one step on, as we resume ours.
             replan = Replan.after(plan, case, cases)
@@ -51,7 +50,7 @@ def measure(run: Run) -> Iterator[Row]:
             theirs, _ = peer.solve(
                 replan.case._replace(q=q, dq=dq), held, plan.t[1], replan.solve(planner), moved_on
             )
-            pairs["warm"].append((theirs, time_ours(replan.solve, planner)))
+            pairs["warm"].append((theirs, timed(replan.solve, planner)[0]))
     yield Row(
         "FDDP arrives, cold and warm", "%", 100 * len(pairs["warm"]) / len(drawn), None, len(drawn)
     )

@@ -1,5 +1,6 @@
 """The fast solver beside a library's, on the very same problems and first guesses."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -11,10 +12,8 @@ from comanip.planning.planner import Planner
 
 Peer = Callable[[Case], tuple[float, float]]  # gives the time (ms) and the objective
 
-
-def time_ours(solve: Callable[..., object], *arguments: object) -> float:
-    """The median time (ms) of three calls, the first of which finds the caches full of the peer."""
-    return float(np.median([timed(solve, *arguments)[0] for _ in range(3)]))
+# The solvers take turns at so many problems: both meet the same load, and seldom cold caches.
+BATCH = 50
 
 
 def compare(
@@ -22,15 +21,15 @@ def compare(
 ) -> Iterator[Row]:
     """Rows for a peer that ours should beat so many times. Its failures count in no ratio."""
     results = []
-    for case in with_progress(drawn, name):
-        try:
-            theirs, best = peer(case)
-            objective = planner.plan(*case).objective
-        except PlanningError:
-            continue
-        results.append(
-            (theirs, time_ours(planner.plan, *case), 100 * (objective - best) / abs(best))
-        )
+    for first in with_progress(range(0, len(drawn), BATCH), name):
+        solved = []
+        for case in drawn[first : first + BATCH]:
+            with contextlib.suppress(PlanningError):
+                solved.append((case, *peer(case)))
+        for case, milliseconds, best in solved:
+            with contextlib.suppress(PlanningError):
+                spent, plan = timed(planner.plan, *case)
+                results.append((milliseconds, spent, 100 * (plan.objective - best) / abs(best)))
     theirs, ours, excess = np.reshape(results, (-1, 3)).T
     yield Row.of(f"{name}, cold", "ms", theirs)
     yield Row(

@@ -16,7 +16,7 @@ from comanip.planning.expressions.uncertainty import solve_positive
 
 
 class Summary(NamedTuple):
-    """What a plan is judged by. The last four are depths into the limits' margins: 1 is the limit."""
+    """What a plan is judged by. The last four are depths into the margins: 1 is the limit."""
 
     objective: float
     miss: float  # m, at the end
