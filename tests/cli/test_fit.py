@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
+from made_reaches import make_operator
 
 from comanip.cli.main import main
 from comanip.inference.profile import load_profile
 from comanip.inference.reach_files import read_reaches, write_reaches
-from made_reaches import make_operator
 
 HABITS = {"distances": (0.4, 0.5), "slowness": 2.5}
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
+from made_reaches import make_stroke
 
 from comanip.errors import InputError
 from comanip.inference.methods import infer_goals
 from comanip.inference.profile import load_profile
 from comanip.inference.reach import Reach
 from comanip.inference.settings import InferenceSettings
-from made_reaches import make_stroke
 
 STROKE = make_stroke((0.25, 0.1, 0))
 

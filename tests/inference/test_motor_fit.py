@@ -22,7 +22,7 @@ def make_reaches(motor, design=DESIGN):
 
 
 def test_a_model_is_found_again_from_its_own_reaches(default):
-    other = default.model_copy(update={"damping": 3.0, "feedback_rate": 2.0, "rise_time": 0.08})
+    other = default.model_copy(update={"damping": 3.0, "feedback_rate": 5.0, "rise_time": 0.08})
     fitted = fit_motor(make_reaches(other) * 20, 0.02)
     unseen = make_reaches(other, [(0.22, 0.02)])
     before, after = (score_motor(motor, unseen, 0.02) for motor in (default, fitted))

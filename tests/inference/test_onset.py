@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from made_reaches import REST, add_noise, make_operator, make_stroke
 
 from comanip.inference.onset import OnsetDetector
 from comanip.inference.settings import OnsetSettings
-from made_reaches import REST, add_noise, make_operator, make_stroke
 
 
 def detect(t, positions):

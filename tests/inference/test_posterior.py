@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from made_reaches import add_noise, make_operator, make_stroke
 from scipy.spatial.transform import Rotation
 
 from comanip.inference.carrying import carry
@@ -10,7 +11,6 @@ from comanip.inference.posterior import GoalEstimator
 from comanip.inference.profile import load_profile
 from comanip.inference.scoring import REGION_LIMIT, score, squared_distance
 from comanip.inference.settings import InferenceSettings
-from made_reaches import add_noise, make_operator, make_stroke
 
 SETTINGS = InferenceSettings()
 ESTIMATOR = GoalEstimator(load_profile(), SETTINGS)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from made_reaches import make_operator, make_stroke
 
 from comanip.inference.methods import infer_goals
 from comanip.inference.posterior import GoalEstimator
@@ -7,7 +8,6 @@ from comanip.inference.priors import PriorSource, guess_prior, known_goals_prior
 from comanip.inference.profile import load_profile
 from comanip.inference.scoring import score
 from comanip.inference.settings import InferenceSettings
-from made_reaches import make_operator, make_stroke
 
 SETTINGS = InferenceSettings()
 ESTIMATOR = GoalEstimator(load_profile(), SETTINGS)

@@ -1,12 +1,12 @@
 from pathlib import Path
 
 import pytest
+from made_reaches import make_stroke
 
 from comanip.errors import InputError
 from comanip.inference.methods import infer_goals
 from comanip.inference.profile import load_profile, save_profile
 from comanip.inference.settings import InferenceSettings
-from made_reaches import make_stroke
 
 STORED = Path(__file__).with_name("profile_v1.yaml")
 

@@ -3,10 +3,10 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
+from made_reaches import make_operator
 
 from comanip.errors import InputError
 from comanip.inference.reach_files import read_goals, read_reaches, write_reaches
-from made_reaches import make_operator
 
 REACHES = make_operator(3)
 LENGTHS = ["x", "y", "z", "goal_x", "goal_y", "goal_z", "width"]

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from made_reaches import make_stroke
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 
@@ -14,7 +15,6 @@ from comanip.inference.transition_fit import (
     measure_transitions,
     read_transition_table,
 )
-from made_reaches import make_stroke
 
 MODEL = load_profile().transition
 HEADER = "distance_over_arm,width,peak_fraction,fraction_lo95,fraction_hi95\n"
