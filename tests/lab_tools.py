@@ -49,34 +49,26 @@ class Lab:
         self.system.wait(lambda: self.trigger("probe").success or self.system.pause(0.2))
 
     def trigger(self, service):
-        return self.call(Trigger, f"comanip/{service}")
+        return self.system.call(Trigger, f"comanip/{service}")
 
     def disturb(self, **disturbance):
         self.system.wait(self._disturbances.get_subscription_count)
         self._disturbances.publish(make_ros(STRING, data=json.dumps(disturbance)))
 
-    def call(self, service_type, name, **fields):
-        client = self.node.create_client(service_type, name)
-        self.system.wait(client.service_is_ready)
-        reply = client.call_async(service_type.Request(**fields))
-        self.system.wait(reply.done)
-        self.node.destroy_client(client)
-        return reply.result()
-
     def set_parameter(self, node, name, value):
         parameters = [Parameter(name, value=value).to_parameter_msg()]
-        return self.call(SetParameters, f"{node}/set_parameters", parameters=parameters).results[0]
+        reply = self.system.call(SetParameters, f"{node}/set_parameters", parameters=parameters)
+        return reply.results[0]
 
     def get_number(self, node, name):
-        return (
-            self.call(GetParameters, f"{node}/get_parameters", names=[name]).values[0].double_value
-        )
+        reply = self.system.call(GetParameters, f"{node}/get_parameters", names=[name])
+        return reply.values[0].double_value
 
-    def run(self, *arguments, lines=""):
+    def run(self, *arguments, lines="", stderr=subprocess.STDOUT):
         """Run a command of ours to its end, while the observer is served."""
         process = subprocess.Popen(
             [sys.executable, "-m", "comanip", *arguments], env=self.system.environment, text=True,
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr,
         )  # fmt: skip
         with process:
             process.stdin.write(lines)
@@ -86,7 +78,7 @@ class Lab:
 
     def doctor(self, *arguments):
         """Each check's level and message."""
-        status, output = self.run("doctor", "--json", *arguments)
+        status, output = self.run("doctor", "--json", *arguments, stderr=None)
         result = json.loads(output)
         assert result["ok"] == (status == 0)
         return {check["check"]: (check["level"], check["message"]) for check in result["checks"]}

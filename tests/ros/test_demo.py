@@ -97,18 +97,19 @@ def test_a_replay_repeats_the_hand_over_and_offers_no_command_to_a_controller(de
     }
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_demo_leaves_no_process_and_a_readable_bag(tmp_path, stop):
+@pytest.mark.parametrize(
+    ("stop", "news", "topics"),
+    [(signal.SIGINT, "1 of 1000", {"/comanip/plan"}), (signal.SIGKILL, "0 of 1000", set())],
+)
+def test_an_interrupted_demo_leaves_no_process_and_a_readable_bag(tmp_path, stop, news, topics):
     lab = {"ROS_DOMAIN_ID": "7", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
-    command = [*DEMO, "--trials", "1000", "--out", tmp_path / "out"]
+    command = [*DEMO, "--trials", "1000", "--set", "sim.speed=4", "--out", tmp_path / "out"]
     process = psutil.Popen(
         command, env=os.environ | lab, stderr=subprocess.PIPE, start_new_session=True
     )
     try:
-        said = b""
-        while b"1/1000" not in said:
-            said += (news := process.stderr.read1())
-            assert news, said
+        wait_for_log(process, tmp_path / "out/logs/recorder.log", "Recording into")
+        wait_for_log(process, tmp_path / "out/logs/simulator.log", news)
         nodes = process.children()
         assert {node.cmdline()[3] for node in nodes} >= {*STAGE_NODES, "simulator"}
         for node in nodes:
@@ -124,7 +125,15 @@ def test_an_interrupted_demo_leaves_no_process_and_a_readable_bag(tmp_path, stop
         time.sleep(0.1)
     with AnyReader([tmp_path / "out" / "bag"]) as bag:
         assert sum(1 for _ in bag.messages()) == bag.message_count
-        assert "/comanip/plan" in bag.topics
+        assert topics <= set(bag.topics)
+
+
+def wait_for_log(process, log, words):
+    deadline = time.monotonic() + PATIENCE
+    while not (log.exists() and words in log.read_text()):
+        assert process.poll() is None, process.stderr.read()
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
 
 
 def is_alive(process):

@@ -10,6 +10,7 @@ from comanip.cli.options import config_options, json_option, print_json
 from comanip.config import Config
 from comanip.control.findings import Finding, Level
 from comanip.ros.client import join_system
+from comanip.ros.live_run import divert_stdout
 
 COLOURS = {Level.OK: "green", Level.WARN: "yellow", Level.ERROR: "red"}
 INDENT = 28
@@ -33,7 +34,7 @@ def doctor(
     about a degree and back. If not, the robot and its controller are checked against the
     configuration given here. The status is 1 if the arm could not be armed.
     """
-    with join_system("doctor", namespace, config) as node:
+    with divert_stdout(), join_system("doctor", namespace, config) as node:
         from comanip.ros.doctor import examine
 
         if joint_topic:

@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import math
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -49,11 +50,25 @@ def require_ros() -> None:
 
 
 @contextlib.contextmanager
+def divert_stdout() -> Iterator[None]:
+    """Send standard output to standard error. Fast DDS logs there, and would spoil our JSON."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
+@contextlib.contextmanager
 def start_live_run(specs: Sequence[NodeSpec], config: Config, logs: Path) -> Iterator[LiveRun]:
     require_ros()
     with private_domain() as environment, NodeProcesses(environment, logs) as nodes:
         nodes.start(specs)
-        with _observer(config, nodes.environment) as observer:
+        with divert_stdout(), _observer(config, nodes.environment) as observer:
             yield LiveRun(nodes, observer, nodes.environment)
 
 
