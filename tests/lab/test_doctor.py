@@ -76,8 +76,11 @@ def test_a_rival_publisher_is_named_and_the_arm_that_it_blocks_is_released(lab):
     lab.wait_for_report(f.RIVAL, Level.ERROR, "/observer")
     assert "/observer publishes on /target_pose" in refusal(lab)
     lab.wait_for_report(f.SETTINGS, Level.ERROR, "released")
-    assert lab.get_number(CONTROLLER, CRISP_CEILING) == 0
+    lab.system.wait(lambda: lab.get_number(CONTROLLER, CRISP_CEILING) == 0)
     lab.node.destroy_publisher(rival)
+    while (report := lab.reports[f.SETTINGS]).level is not Level.OK:
+        assert "undoes that" in report.message  # and never that the controller's file is wrong
+        lab.system.pause(0.05)
 
 
 def test_a_controller_that_ignores_targets_is_not_armed(lab):

@@ -33,6 +33,7 @@ class ControllerChecks:
 
     def __init__(self, node: ComanipNode) -> None:
         self.parameters: dict[str, Any] = {}  # as the controller last told them
+        self.ceiling_lowered = False  # by the watchdog, until the controller shows it back up
         self._node = node
         self._settings = settings = node.config.controller
         self._name = node.resolve_topic_name(settings.node_name)
@@ -155,10 +156,10 @@ class ControllerChecks:
         return ["A node" if name == UNKNOWN_NODE else name for name in names]
 
     def _check_settings(self) -> Finding:
-        if self.parameters.get(CRISP_CEILING) == 0:
+        if self.ceiling_lowered or self.parameters.get(CRISP_CEILING) == 0:
             problem = (
                 f"The watchdog has released the arm, by setting {CRISP_CEILING} to 0. It undoes "
-                "that once authority alone commands the controller."
+                "that within two seconds, once authority alone commands the controller."
             )
             return Finding(f.SETTINGS, Level.ERROR, problem)
         harmful = find_harmful_parameters(self._node.config, self._wanted, self.parameters)

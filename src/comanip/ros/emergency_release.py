@@ -28,15 +28,19 @@ class CeilingRelease:
 
     def release(self) -> None:
         self._usual = max(self._usual, self._controller.parameters.get(CRISP_CEILING, 0.0))
-        self._steps_to_go = RESTORE_STEPS
+        self._steps_to_go, self._controller.ceiling_lowered = RESTORE_STEPS, True
         self._set_ceiling(0.0)
 
     def restore(self) -> None:
         """Raise the cap by one step, so that the hold comes back gradually."""
-        if not self._steps_to_go and self._controller.parameters.get(CRISP_CEILING) == 0:
-            self._steps_to_go = RESTORE_STEPS  # An earlier watchdog left it so.
-        if self._steps_to_go:
-            self._steps_to_go -= 1
+        controller = self._controller
+        ceiling = controller.parameters.get(CRISP_CEILING)
+        if ceiling == 0 and not controller.ceiling_lowered:  # An earlier watchdog left it so.
+            self._steps_to_go, controller.ceiling_lowered = RESTORE_STEPS, True
+        elif ceiling == self._usual and not self._steps_to_go:
+            controller.ceiling_lowered = False
+        if controller.ceiling_lowered:  # The last step is repeated until the controller shows it.
+            self._steps_to_go = max(self._steps_to_go - 1, 0)
             self._set_ceiling(self._usual * (1 - self._steps_to_go / RESTORE_STEPS))
 
     def _set_ceiling(self, stiffness: float) -> None:
