@@ -64,8 +64,9 @@ def experiment(tmp_path_factory):
     config = load_config(overrides=VALUES)
     specs = describe_simulation(config, str(folder / "bag"), extra=("experiment", "markers"))
     seen = {"folder": folder, "markers": {}}
-    with live(folder, VALUES, specs=specs, kinds=(m.Phase, m.TrueGoal, m.State)) as system:
+    with live(folder, VALUES, specs=specs, kinds=(m.Phase, m.TrueGoal)) as system:
         lab = Lab(system)
+        system.node.loop.lazy.add(system.node.listen(m.State, system.heard.append, depth=1))
 
         def note_markers(array):
             seen["markers"] |= {marker.ns: marker for marker in array.markers}

@@ -24,7 +24,7 @@ FIGURES = (
     ("estimate_error", "estimate {:.0f} mm off", 1e3),
     ("peak_force", "peak {:.1f} N", 1),
     ("work", "work {:.2f} J", 1),
-    ("solve_ms", "solve {:.0f} ms", 1),
+    ("solve_ms", "solve {:.1f} ms", 1),
 )
 
 
@@ -46,7 +46,7 @@ class Console:
             return Word("NAME", meaning, lambda value: self._set(node, name, value))
 
         self.words = {
-            "arm": calls(Request.ARM.value, "Check the system, then go limp. Hands off."),
+            "arm": Word("", "Check the system, then go limp. Hands off.", client.arm),
             "disarm": calls(Request.DISARM.value, "Hold softly, for dragging. Also Ctrl-C."),
             "stop": calls(Request.STOP.value, "End the motion, and stay armed. Also Enter alone."),
             "handover": calls(Request.START_HANDOVER.value, "Start a hand-over."),

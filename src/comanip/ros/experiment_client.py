@@ -19,6 +19,7 @@ from comanip.ros.node import ComanipNode
 EXPERIMENT_SERVICES = ("teach_goal", "teach_width", "clear_goals", "discard_trial", "status")
 DISCOVERY_TIMEOUT = 5.0  # s
 ANSWER_TIMEOUT = 5.0  # s
+ARMING_TIMEOUT = 5.0  # s; untouched, it takes one
 POLL_PERIOD = 0.005  # s
 
 
@@ -28,6 +29,7 @@ class ExperimentClient:
     def __init__(self, node: ComanipNode, on_release: Callable[[Release], object]) -> None:
         self._node = node
         self._phase: Phase | None = None
+        self._phases_heard = 0
         self._triggers = {
             name: node.create_client(Trigger, f"comanip/{name}")
             for name in (*(request.value for request in Request), *EXPERIMENT_SERVICES)
@@ -65,6 +67,19 @@ class ExperimentClient:
             raise RefusedError(reply.message)
         return reply.message
 
+    def arm(self) -> str:
+        """Arm, and wait for the test of the load, so that the next request finds the arm ready."""
+        heard = self._phases_heard
+        answer = self.call(Request.ARM.value)
+        if Phase.ARMING.value not in answer:
+            return answer
+        _wait(lambda: self._phases_heard > heard and self._phase != Phase.ARMING, ARMING_TIMEOUT)
+        if self._phase in (None, Phase.DISARMED):
+            raise RefusedError("The arm was disarmed again as it went limp.")
+        if self._phase is Phase.ARMING:
+            return "The arm is limp, and is ready once it stands still."
+        return f"The arm is {self._phase.value}."
+
     def read_status(self) -> dict[str, Any]:
         return json.loads(self.call("status"))
 
@@ -78,6 +93,7 @@ class ExperimentClient:
 
     def _note_phase(self, phase: Phase) -> None:
         self._phase = phase
+        self._phases_heard += 1
 
     def _ask(self, client: Any, request: Any, timeout: float) -> Any:
         if not _wait(client.service_is_ready, DISCOVERY_TIMEOUT):
