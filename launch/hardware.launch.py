@@ -43,6 +43,11 @@ def build(context: LaunchContext, config: Config) -> list:
     spawn = bringup or launching.is_on(context, "spawn")
     namespace = given["namespace"].strip("/")
     check_arguments(given, bringup)
+    if bringup and namespace and config.controller.name == "mayr":
+        raise InputError(
+            "Mayr's controller reads the description from /robot_state_publisher, so it does not "
+            "start in a namespace. Drop namespace:=, or choose controller:=crisp."
+        )
     if prefix := given["arm_prefix"].removesuffix("_"):
         config = config.with_values({"robot.joint_prefix": f"{prefix}_"})
     robot_type = given["robot_type"] or ROBOT_TYPES.get(config.robot.name, "fr3")

@@ -13,6 +13,7 @@ import pytest
 from franka_types import provide_franka_msgs
 from live import PATIENCE
 
+from comanip.control.controllers import CONTROLLERS
 from comanip.ros.isolation import private_domain
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="the ros2 command is not there")
@@ -27,7 +28,7 @@ def launch(tmp_path, monkeypatch):
     prefix, journal, log = tmp_path / "prefix", tmp_path / "journal", tmp_path / "log"
     index = prefix / "share/ament_index/resource_index/packages"
     index.mkdir(parents=True)
-    controllers = ("crisp_controllers", "franka_example_controllers")
+    controllers = [controller.plugin.partition("/")[0] for controller in CONTROLLERS.values()]
     for package in ("franka_bringup", "controller_manager", "rviz2", *controllers):
         (index / package).touch()
         (prefix / "share" / package / "launch").mkdir(parents=True)
@@ -113,6 +114,16 @@ def test_frankas_example_is_never_activated(launch):
     example = journal[-1]["file"]["/**"]["cartesian_impedance_example_controller"]
     assert example["ros__parameters"]["arm_id"] == "left_fr3"
     assert "--inactive" in journal[-1]["spawner"], output
+
+
+def test_mayrs_controller_is_spawned_with_its_filters_off_but_never_in_a_namespace(launch):
+    arguments = (NO_ROBOT, "controller:=mayr", "load_gripper:=false", "record:=false")
+    status, output, journal = launch(*arguments, "namespace:=cell")
+    assert (status, journal) == (1, [])
+    assert "Drop namespace:=" in output
+    _, output, journal = launch(*arguments, until=["The arm is disarmed"])
+    mayr = journal[-1]["file"]["/**"]["cartesian_impedance_controller"]["ros__parameters"]
+    assert (mayr["filtering.pose"], mayr["end_effector"]) == (1.0, "fr3_link8"), output
 
 
 def test_attaching_starts_neither_the_driver_nor_a_controller(launch):

@@ -61,7 +61,7 @@ class Driver:
         return reply
 
 
-def main(journal, prefix):
+def main(journal, prefix, hand):
     import rclpy
 
     from comanip.config import load_config
@@ -72,12 +72,12 @@ def main(journal, prefix):
             print(json.dumps(call), file=file)
 
     rclpy.init()
-    config = load_config(overrides={"robot.joint_prefix": prefix and f"{prefix}_"})
-    node = ComanipNode("driver", config)
+    values = {"robot.joint_prefix": prefix and f"{prefix}_", "robot.hand": hand == "true"}
+    node = ComanipNode("driver", load_config(overrides=values))
     Driver(node, node.arm, note)
     node.spin()
 
 
 if __name__ == "__main__":
     with contextlib.suppress(KeyboardInterrupt):
-        main(*sys.argv[1:3])
+        main(*sys.argv[1:4])

@@ -20,7 +20,7 @@ def start(context):
     entry["controllers"] = yaml.safe_load(Path(given["controllers_yaml"]).read_text())
     Path(journal).write_text(json.dumps(entry) + "\n")
     driver = str(Path(__file__).resolve().with_name("driver.py"))
-    arguments = [driver, journal, given["arm_prefix"]]
+    arguments = [driver, journal, given["arm_prefix"], given["load_gripper"]]
     return [Node(executable=sys.executable, arguments=arguments, namespace=given["namespace"])]
 
 
