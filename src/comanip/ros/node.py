@@ -125,13 +125,11 @@ class ComanipNode(Node):
         lazy: bool = False,
         newest_only: bool = False,
         depth: int = QUEUE_DEPTH,
-        skips: Callable[[float], bool] | None = None,
     ) -> Any:
         """Hand each message of a type to `callback`; one that cannot be used is logged instead.
 
         A `lazy` topic does not wake the node: it is read, in order, before the next timer or
-        other message. With `newest_only`, a message that has been superseded is skipped. So is,
-        before it is decoded, one whose stamp `skips` holds for.
+        other message. With `newest_only`, a message that has been superseded is skipped.
         """
         topic = self.topic(kind)
         arm = self.arm if kind is State else None
@@ -150,10 +148,10 @@ class ComanipNode(Node):
             elif arm and (numbers := self._state_stencil.read(raw)) is not None:
                 joints = len(arm.joint_names)
                 callback(compute_state(arm, peek_stamp(raw), numbers[:joints], numbers[joints:]))
-            elif not (skips and skips(peek_stamp(raw))):
+            else:
                 receive(deserialize_message(raw, ros_class(topic.ros_type)))
 
-        raw = kind in (Path, State) or skips is not None
+        raw = kind in (Path, State)
         subscription = self.create_subscription(
             ros_class(topic.ros_type),
             topic.name,

@@ -46,10 +46,10 @@ def serialise_path(encoder: Encoder, path: Path) -> bytes:
 
 def deserialise_path(raw: bytes) -> Path | None:
     """None for a trajectory of another shape than ours, which rclpy must read."""
-    frame_end = _skip_text(raw, 12)
+    frame_end = skip_text(raw, 12)
     if not raw.startswith(LITTLE_ENDIAN_CDR[:2]) or _COUNT.unpack_from(raw, frame_end) != (1,):
         return None
-    names_end = _skip_text(raw, frame_end + 4)
+    names_end = skip_text(raw, frame_end + 4)
     (count,) = _COUNT.unpack_from(raw, names_end)
     start = names_end + 8 + (4 - names_end) % 8
     body = raw[start:] + bytes(_AFTER_LAST_POINT)
@@ -72,6 +72,6 @@ def _text(text: str) -> bytes:
     return _COUNT.pack(len(data)) + data + bytes(-len(data) % 4)
 
 
-def _skip_text(raw: bytes, offset: int) -> int:
+def skip_text(raw: bytes, offset: int) -> int:
     (length,) = _COUNT.unpack_from(raw, offset)
     return offset + 4 + length + -length % 4
