@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
@@ -31,11 +31,11 @@ class StatusWatch:
 
         self.status: SimStatus | None = None
         self.subscription = node.create_subscription(
-            ros_class(STRING),
-            STATUS_TOPIC,
-            lambda ros: setattr(self, "status", SimStatus(**json.loads(ros.data))),
-            qos(Delivery.LATCHED, 1),
+            ros_class(STRING), STATUS_TOPIC, self._note, qos(Delivery.LATCHED, 1)
         )
+
+    def _note(self, ros: Any) -> None:
+        self.status = SimStatus(**json.loads(ros.data))
 
     def is_finished(self) -> bool:
         """Raises if a fault has stopped the trials."""

@@ -20,6 +20,8 @@ from launch.actions import (
     UnsetEnvironmentVariable,
 )
 from launch.event_handlers import OnShutdown
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from comanip.config import Config, load_config, read_parameter_file
@@ -30,7 +32,6 @@ from comanip.ros.isolation import ROUTES_OUT, private_domain
 from comanip.ros.preflight import check_config, check_simulation
 from comanip.ros.system import NodeSpec, describe_simulation
 from comanip.ros.viewing import start_rviz
-from launch import LaunchContext, LaunchDescription
 
 # Launch arguments that set one parameter each. An empty one leaves the parameter as it is.
 COMMON_PARAMETERS = {

@@ -52,7 +52,8 @@ class Loop:
     def turn(self, timeout: float) -> None:
         """Wait up to `timeout` seconds, then run the callbacks of messages, timers and services."""
         node = self._node
-        entities = [[*node.subscriptions], [*node.timers], [*node.services], [*node.clients]]
+        kinds = (node.subscriptions, node.timers, node.services, node.clients)
+        entities: list[list[Any]] = [[*kind] for kind in kinds]
         if entities != self._entities:
             self._adopt(entities)
         waits = self._wait_set

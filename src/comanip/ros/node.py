@@ -56,17 +56,17 @@ class ComanipNode(Node):
         topic = self.options.description_topic
         if not topic:
             return None
-        texts: list[str] = []
+        heard: list[Any] = []
         subscription = self.create_subscription(
-            ros_class(STRING), topic, lambda ros: texts.append(ros.data), qos(Delivery.LATCHED, 1)
+            ros_class(STRING), topic, heard.append, qos(Delivery.LATCHED, 1)
         )
-        if not self.spin(until=lambda: bool(texts), timeout=DESCRIPTION_TIMEOUT):
+        if not self.spin(until=lambda: bool(heard), timeout=DESCRIPTION_TIMEOUT):
             raise SetupError(
                 f"No robot description came on {subscription.topic_name}. "
                 "Start the robot's bring-up, in this namespace and ROS domain."
             )
         self.destroy_subscription(subscription)
-        return texts[0]
+        return heard[0].data
 
     @functools.cached_property
     def arm(self) -> "Arm":

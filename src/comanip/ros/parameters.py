@@ -28,7 +28,7 @@ def declare(
     writable: Collection[str],
 ) -> None:
     """Declare checked values, so that `ros2 param` lists and describes them."""
-    declared = [
+    declared: list[Any] = [
         (name, values[name], _describe(field, read_only=name not in writable))
         for name, field in fields.items()
     ]

@@ -22,7 +22,7 @@ class Stencil:
     """
 
     def __init__(self, build: Callable[[float, Array], Any], size: int, tail: int = 0) -> None:
-        marks = np.pi + np.arange(size)
+        marks: Array = np.arange(size, dtype=np.float64) + np.pi
         self._raw = bytearray(serialize_message(build(0.0, marks)))
         if tail:
             del self._raw[self._raw.index(marks[-1].tobytes()) + marks.itemsize + tail :]

@@ -51,6 +51,7 @@ def time_start(config: Config, cold: bool) -> tuple[float, float]:
         began = time.monotonic()
         with mock.patch.dict(os.environ, environment), _simulate(config) as run:
             heard: set[object] = set()
+            kind: type
             for kind in (m.Heartbeat, m.Phase):
                 run.observer.listen(kind, heard.add)
             for kind in (m.State, m.Command):

@@ -37,6 +37,7 @@ class LiveTiming:
         self._phase = m.Phase.DISARMED
         self._status = StatusWatch(self._node)
         self._arming = self._node.create_client(Trigger, f"comanip/{m.Request.ARM.value}")
+        kind: type
         for kind in (m.Onset, m.Goal, m.Solve, m.Release, m.Phase):
             self._node.loop.lazy.add(self._node.listen(kind, functools.partial(self._note, kind)))
         for kind in (m.JointSample, m.Command):
