@@ -36,6 +36,11 @@ def test_a_fault_drops_a_trial_only_before_its_rest():
     assert cut_trials([*begun, m.Rest(1.0, X), m.Fault("A reflex.")])[0].status == "ok"
 
 
+def test_a_return_that_is_stopped_half_way_is_no_trial():
+    returning = [state(0), m.Phase.RETURNING, m.Onset(0, 0 * X), *glide(0.01, 1)]
+    assert not cut_trials([*returning, m.Phase.RELEASED, m.Rest(1.0, X), m.Phase.READY])
+
+
 def test_a_discard_means_the_latest_trial_with_its_stamp():
     one = [state(0), m.Onset(0, 0 * X), m.Phase.OBSERVING, m.Rest(0.0, X), m.Phase.READY]
     statuses = [trial.status for trial in cut_trials([*one, *one, m.Discard(0), *one])]

@@ -5,7 +5,7 @@ from faulty import PULLING, faulty
 
 from comanip.config import Config
 from comanip.control.liveness import IDLE_SILENCE
-from comanip.control.messages import Phase, Request
+from comanip.control.messages import Phase
 from comanip.ros.system import STAGE_NODES
 
 LIMITS, CONTROLLER = Config().limits, Config().controller
@@ -20,7 +20,7 @@ def check_loss(rig, node, blow, phase):
             check_release_from_outside(rig, struck)
         elif phase is Phase.DISARMED:
             rig.run_for(IDLE_SILENCE + 0.1)
-            rig.system.wait(lambda: node in refuse_arming(rig))  # another may still be starting
+            assert not rig.ask_to_arm(until=node).success  # another may still be starting
         else:
             check_release(rig, node, phase, struck)
     finally:
@@ -31,12 +31,6 @@ def check_loss(rig, node, blow, phase):
     rig.run_for(0.2)
     assert rig.phase is Phase.DISARMED
     assert rig.truth("spring", struck).max() < CONTROLLER.reflex_force
-
-
-def refuse_arming(rig):
-    reply = rig.system.request(Request.ARM)
-    assert not reply.success
-    return reply.message
 
 
 def check_release(rig, node, phase, struck):

@@ -183,9 +183,10 @@ class TrialCutter:
         return ended
 
     def _change_phase(self, phase: Phase) -> Trial | None:
-        previous, self._phase = self._phase, phase
-        if phase is previous:
+        # A return that is cut short ends in a release too, and is no trial.
+        if phase is self._phase or (phase, self._phase) == (Phase.RELEASED, Phase.RETURNING):
             return None
+        self._phase = phase
         if phase in TRIAL_PHASES:
             if self.trial:
                 self.trial.phases.append((self.trial.states[-1].stamp, phase))
