@@ -49,6 +49,16 @@ def test_people_get_a_table():
     assert any("Goal update" in line and "≤ 2" in line for line in lines)
 
 
+def test_only_the_groups_own_table_is_rewritten(tmp_path):
+    page, rest = tmp_path / "page.md", "<!-- end -->\n<!-- bench study -->\nkept\n<!-- end -->\n"
+    page.write_text(f"Text\n<!-- bench inference -->\nstale\n{rest}")
+    assert "no table for these groups" in run(f"ipopt --update {page}").stderr
+    assert run(f"inference --quick --update {page}").exit_code == 0
+    text = page.read_text()
+    assert text.startswith("Text\n") and text.endswith(rest)
+    assert "| Goal update" in text and "stale" not in text
+
+
 def test_a_named_group_that_cannot_run_says_why():
     result = run("goals")
     assert result.exit_code == 1 and "--reaches FILE" in result.stderr

@@ -4,14 +4,22 @@ import dataclasses
 import importlib
 import os
 import platform
+import time
 from pathlib import Path
 
 import click
 
-from comanip.analysis.benchmarks.rows import Row, Run
+from comanip.analysis.benchmarks.rows import Run
+from comanip.analysis.benchmarks.tables import (
+    HEADINGS,
+    find_table,
+    format_cells,
+    format_line,
+    replace_table,
+)
 from comanip.cli.options import EXISTING_FILE, config_options, json_option, print_json
 from comanip.config import Config
-from comanip.errors import SetupError
+from comanip.errors import InputError, SetupError
 
 # Each module has `measure(run: Run) -> Iterable[Row]`, and raises SetupError if it cannot run here.
 GROUPS = {
@@ -27,7 +35,6 @@ GROUPS = {
     "nodes": "comanip.ros.benchmarks.nodes",
     "long_run": "comanip.ros.benchmarks.long_run",
 }
-_LINE = "{:<58}{:>10}{:>10} {:<6}{:>6}  {}"
 
 
 @click.command()
@@ -35,6 +42,9 @@ _LINE = "{:<58}{:>10}{:>10} {:<6}{:>6}  {}"
 @click.option("--quick", is_flag=True, help="Take few samples.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="For the random problems.")
 @click.option("--reaches", type=EXISTING_FILE, help="Recorded reaches, in place of made-up ones.")
+@click.option(
+    "--update", "page", type=EXISTING_FILE, help="A Markdown page whose tables to rewrite."
+)
 @json_option
 @config_options
 def bench(
@@ -42,40 +52,43 @@ def bench(
     quick: bool,
     seed: int,
     reaches: Path | None,
+    page: Path | None,
     as_json: bool,
     config: Config,
 ) -> None:
-    """Measure speed against the reference and the peers, for all groups or the named ones.
+    """Measure speed against the reference and the peers, for the named groups.
 
-    Solvers are timed side by side on the same seeded problems, in processor time. The other groups
-    use the wall clock, and need an idle machine.
+    Without a name, all run but `long_run`. Solvers are timed side by side on the same seeded
+    problems, in processor time. `commands` and `nodes` use the wall clock: keep the machine idle.
     """
-    run, rows, skipped = Run(config, seed, quick, reaches), [], {}
-    if not as_json:
-        click.echo(_LINE.format("", "median", "p99", "", "n", "target"))
-    for group in dict.fromkeys(groups or GROUPS):
-        if not as_json:
-            click.secho(group, bold=True)
+    run, rows, skipped = Run(config, seed, quick, reaches), list[dict[str, object]](), {}
+    chosen = list(dict.fromkeys(groups)) or [group for group in GROUPS if group != "long_run"]
+    if page and not any(find_table(page, group) for group in chosen):
+        raise InputError(
+            f"{page} has no table for these groups. Mark one's place with the lines "
+            f"`<!-- bench {chosen[0]} -->` and `<!-- end -->`."
+        )
+    show = (lambda line: None) if as_json else click.echo
+    show(format_line(HEADINGS))
+    for group in chosen:
+        show(click.style(group, bold=True))
+        began, found = time.monotonic(), []
         try:
             for row in importlib.import_module(GROUPS[group]).measure(run):
+                found.append(row)
                 rows.append({"group": group, **dataclasses.asdict(row), "met": row.met})
-                if not as_json:
-                    click.echo(_describe(row))
+                show(format_line(format_cells(row)))
         except SetupError as error:
             if groups:
                 raise
             skipped[group] = str(error)
             click.echo(f"  Skipped {group}: {error}", err=True)
+            continue
+        if page:
+            command = f"comanip bench {group}" + " --quick" * quick + f" --seed {seed}" * bool(seed)
+            command += f" --reaches {reaches.name}" if reaches else ""
+            caption = f"From `{command}`, which took {time.monotonic() - began:.0f} s."
+            replace_table(page, group, found, caption)
     if as_json:
         machine = {"platform": platform.platform(), "cores": os.cpu_count()}
         print_json({"seed": seed, "quick": quick, **machine, "rows": rows, "skipped": skipped})
-
-
-def _describe(row: Row) -> str:
-    bounds = {"≥": row.at_least, "≤": row.at_most, "p99 ≤": row.p99_at_most}
-    target = ", ".join(f"{sign} {value:g}" for sign, value in bounds.items() if value is not None)
-    verdict = {None: "", True: ": met", False: ": MISSED"}[row.met]
-    median, p99 = ("" if value is None else f"{value:.4g}" for value in (row.median, row.p99))
-    return _LINE.format(
-        f"  {row.name}", median, p99, row.unit, row.count, target + verdict
-    ).rstrip()
