@@ -119,6 +119,12 @@ def test_a_start_that_is_too_fast_comes_back_within_the_limit():
     )
 
 
+def test_a_start_just_under_the_limit_stays_under_it():
+    dq = np.linalg.pinv(FR3.jacobian(FR3.ready))[:, 1] * 0.399
+    plan = make_planner(max_speed=0.4).plan(FR3.ready, dq, HAND + np.array([0, 0.4, 0]), 0.04)
+    assert np.linalg.norm(plan.velocity, axis=1).max() <= 0.4
+
+
 def test_a_replan_is_as_good_as_a_cold_plan():
     cases, drawn = draw("fr3", 200)
     planner, excess = cases.make_planner(), []

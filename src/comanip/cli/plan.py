@@ -18,7 +18,7 @@ LISTED_ROWS = 10
 
 
 def _parse_width(context: click.Context, option: click.Parameter, text: str) -> Array:
-    widths = [click.FLOAT.convert(part, option, context) for part in text.replace("x", " ").split()]
+    widths = [click.FLOAT(part, option, context) for part in text.replace("x", " ").split()]
     if len(widths) not in (1, 3):
         raise click.BadParameter("Give one width, or three as in 0.02x0.02x0.04.")
     return np.array(widths).squeeze()

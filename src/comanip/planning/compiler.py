@@ -122,7 +122,8 @@ def _compile(source: Path, command: tuple[str, ...], folder: Path) -> None:
 
 @functools.cache
 def _source_digest() -> str:
-    return ca.__version__ + _digest(*sorted(f for x in _SOURCES for f in _PACKAGE.glob(x)))
+    files = sorted(file for pattern in _SOURCES for file in _PACKAGE.glob(pattern))
+    return ca.CasadiMeta.version() + _digest(*files)
 
 
 @functools.cache

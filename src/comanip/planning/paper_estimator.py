@@ -112,7 +112,7 @@ class _FreeGoalIlqr(Ilqr):
         value[np.triu_indices(4)] = self._values[-1, -10:]
         curvature = value[:3, :3] + np.triu(value[:3, :3], 1).T + 2 * self._prior
         slope = value[:3, 3] + 2 * self._prior @ self.shift
-        self._direction = -np.linalg.solve(curvature, slope)
+        self._direction[:] = -np.linalg.solve(curvature, slope)
         return expected - float(slope @ self._direction) / 2
 
     def _roll(self, stride: float) -> float:

@@ -73,7 +73,7 @@ class Planner:
         self._summaries = summaries = np.zeros((len(covariances), len(Summary._fields)))
         self._table = np.zeros((len(problem.rows), 10 + 3 * n))
         edges = np.cumsum([1, 3, 3, 3, n, n, n]).tolist()
-        self._columns = [(slice(None), x) for x in (0, *map(slice, edges, edges[1:]))]
+        self._columns = list(map(slice, edges, edges[1:]))  # after the time: as in `Plan`
         self._report = Sweep(
             kernels["report"],
             [stored[:-2], stored[1:-1], stored[2:], covariances[:-1], summaries[:-1], problem.rows],
@@ -82,8 +82,9 @@ class Planner:
         if solver == "reference":
             from comanip.planning.reference import Reference
 
-            self.solvers = [Reference(problem, *pair) for pair in zip(forms, fast, strict=True)]
-            self.solvers[0].prepare()
+            references = [Reference(problem, *pair) for pair in zip(forms, fast, strict=True)]
+            references[0].prepare()
+            self.solvers = list(references)
         # The first call pages in the code, which a live solve should not wait for.
         with contextlib.suppress(PlanningError):
             self.plan(arm.ready, np.zeros(n), arm.hand_pose(arm.ready)[0], 0.04)
@@ -117,8 +118,9 @@ class Planner:
         if fault:
             raise PlanningError(f"No plan reaches {problem.goal.round(4).tolist()} m: {fault}")
         table = self._table.copy()
-        arrays = [table[columns] for columns in self._columns]
-        return Plan(*arrays, summary.objective, 1e3 * clock.check(), self._iterations)  # type: ignore[call-arg, arg-type]
+        position, velocity, acceleration, q, dq, tau = (table[:, x] for x in self._columns)
+        figures = summary.objective, 1e3 * clock.check(), self._iterations
+        return Plan(table[:, 0], position, velocity, acceleration, q, dq, tau, *figures)
 
     def write_problem(
         self,
@@ -171,7 +173,7 @@ class Planner:
 
     def _brakes_late(self) -> bool:
         """Whether the hand still travels one step before the end."""
-        return math.hypot(*self._table[self._columns[2]][-2]) > LATE_SPEED
+        return math.hypot(*self._table[-2, self._columns[1]]) > LATE_SPEED
 
     def _arrives(self, summary: Summary) -> bool:
         max_tilt = self.problem.settings.max_tilt

@@ -75,7 +75,7 @@ class Problem:
         widths = self.radii.tolist()
         if min(widths) < MIN_WIDTH or max(widths) > MAX_WIDTH:
             raise InputError(
-                f"The width is {width}. Give {MIN_WIDTH:g} to {MAX_WIDTH:g}, in metres."
+                f"The width is {np.asarray(width)}. Give {MIN_WIDTH:g} to {MAX_WIDTH:g}, in metres."
             )
         self.radii *= 0.5
         self._frame.run()

@@ -70,7 +70,7 @@ class Reference:
                 f"IPOPT stopped with {statistics['return_status']}. Check with the fast solver "
                 "that the goal is within reach."
             )
-        problem.knots.flat = self._solution[: problem.knots.size]
+        problem.knots.flat[:] = self._solution[: problem.knots.size]
         self._evaluator.evaluate()
 
     def _build(self) -> ca.Function:
@@ -99,7 +99,7 @@ class Reference:
         g_slopes = _assemble(jacobian(steps, table), tie_places, places, (ties, size))
         blocks = hessian(steps, weight, multipliers.reshape((-1, count)), table)
         curvature = _assemble(blocks, places, places, (size, size))
-        options = {
+        options: dict[str, Any] = {
             "grad_f": ca.Function("grad_f", [x, rows], [f, ca.densify(gradient)]),
             "jac_g": ca.Function("jac_g", [x, rows], [g, g_slopes]),
             "hess_lag": ca.Function("hess_lag", [x, rows, weight, multipliers], [curvature]),

@@ -19,6 +19,7 @@ class Sweep:
         self, function: ca.Function, inputs: Sequence[Array], outputs: Sequence[Array]
     ) -> None:
         self._arrays = (inputs, outputs)  # the buffer holds bare pointers into these
+        self._buffer: Any  # CasADi's type stubs ask for sizes, which its buffers find themselves
         self._buffer, self.run = function.buffer()
         for index, array in enumerate(inputs):
             self._buffer.set_arg(index, array.data)

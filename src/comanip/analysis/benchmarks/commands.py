@@ -92,6 +92,6 @@ def _make_reaches(run: Run, count: int) -> list[Reach]:
             )
             goal = random.choice([0.09, 0.22, 0.35]) * np.array([np.cos(yaw), np.sin(yaw), 0])
             position = np.pad(draw_reach(goal, width, random).position[::10], ((20, 0), (0, 0)))
-            t = 10 * STEP * np.arange(len(position))
+            t = np.arange(len(position), dtype=np.float64) * (10 * STEP)
         reaches.append(Reach(str(index // 200), str(index), t, position, goal, width))
     return reaches

@@ -4,6 +4,7 @@ import contextlib
 import multiprocessing
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
+from typing import Any
 
 import casadi as ca
 import numpy as np
@@ -88,9 +89,15 @@ class _Fatrop:
             "f": ca.sum2(costs),
             "g": ca.veccat(gaps[:, 0], states[:, 0] - first, gaps[:, 1:]),
         }
-        options = {"structure_detection": "auto", "equality": [True] * states.numel()}
-        quiet = {"print_time": False, "record_time": True, "show_eval_warnings": False}
-        self._solver = ca.nlpsol("fatrop", "fatrop", nlp, options | quiet | {"fatrop": OPTIONS})
+        options: dict[str, Any] = {
+            "structure_detection": "auto",
+            "equality": [True] * states.numel(),
+            "print_time": False,
+            "record_time": True,
+            "show_eval_warnings": False,
+            "fatrop": OPTIONS,
+        }
+        self._solver = ca.nlpsol("fatrop", "fatrop", nlp, options)
 
     def __call__(self, case: Case) -> tuple[float, float]:
         problem = self._planner.problem

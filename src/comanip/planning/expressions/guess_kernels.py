@@ -44,7 +44,7 @@ def pace_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
     given, duration = Given(arm.size), ca.SX.sym("duration")
     times = [duration * multiple for multiple in _TRIAL_TIMES]
     path = [_path(given, t, duration) for t in times]
-    covariance, loss, worth = ca.SX(6, 6), 0, 1
+    covariance, loss, worth = ca.SX(6, 6), ca.SX(0), ca.SX(1)
     for i in range(1, len(times) - 1):
         before, after = (duration * (_TRIAL_TIMES[j + 1] - _TRIAL_TIMES[j]) for j in (i - 1, i))
         span, is_last = (before + after) / 2, i == len(times) - 2

@@ -103,19 +103,17 @@ def report_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
     hand[:, 0] += given.origin
     row = ca.vertcat(given.t, ca.vec(hand), step.knot.q, step.dq, step.torque)
     so_far = ca.SX.sym("summary", len(Summary._fields))
-    before = Summary(*ca.vertsplit(so_far))
-    summary = Summary(
-        objective=before.objective + given.scale * step.objective,
-        miss=ca.norm_2(step.miss),
-        miss_in_radii=ca.sqrt(ca.dot(step.miss, solve_positive(given.target, step.miss))),
-        final_speed=ca.norm_2(step.dq),
-        tilt=ca.fmax(before.tilt, ca.norm_2(step.knot.tilt)),
-        **{
-            name: ca.fmax(getattr(before, name), ca.mmax(limit.depth()))
-            for name, limit in step.limits.items()
-        },
-    )
-    outputs = [step.next_covariance, ca.vertcat(*summary), row]
+    before = dict(zip(Summary._fields, ca.vertsplit(so_far), strict=True))
+    summary: dict[str, ca.SX] = {
+        "objective": before["objective"] + given.scale * step.objective,
+        "miss": ca.norm_2(step.miss),
+        "miss_in_radii": ca.sqrt(ca.dot(step.miss, solve_positive(given.target, step.miss))),
+        "final_speed": ca.norm_2(step.dq),
+        "tilt": ca.fmax(before["tilt"], ca.norm_2(step.knot.tilt)),
+    }
+    for name, limit in step.limits.items():
+        summary[name] = ca.fmax(before[name], ca.mmax(limit.depth()))
+    outputs = [step.next_covariance, ca.vertcat(*(summary[x] for x in Summary._fields)), row]
     return given.function("report", [*stored, step.covariance, so_far], outputs)
 
 

@@ -41,8 +41,8 @@ def frame_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
         rise_time=ca.fmax(given.rise_time, INSTANT),
         lower=ca.fmin(given.lower, q),
         upper=ca.fmax(given.upper, q),
-        overspeed=ca.fmax(_OVERSPEED_ROOM * ca.fabs(dq) - given.max_speed, 0),
-        hand_overspeed=ca.fmax(_OVERSPEED_ROOM * speed - given.max_hand_speed, 0),
+        overspeed=_allow_overspeed(ca.fabs(dq), given.max_speed),
+        hand_overspeed=_allow_overspeed(speed, given.max_hand_speed),
     )
     return given.function("frame", [request], [row])
 
@@ -69,6 +69,11 @@ def rows_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
 def strain(given: Given, t: ca.SX) -> ca.SX:
     """From rest only a growing share of the muscle is at work, which must work the harder."""
     return 1 / (1 - given.resting * ca.exp(-t / given.rise_time)) ** 2
+
+
+def _allow_overspeed(speed: ca.SX, limit: ca.SX) -> ca.SX:
+    """A start within the limit, however near it, gets no allowance."""
+    return (speed > limit) * (_OVERSPEED_ROOM * speed - limit)
 
 
 def _axes_along(direction: ca.SX, velocity: ca.SX) -> ca.SX:

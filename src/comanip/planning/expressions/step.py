@@ -154,7 +154,7 @@ class Step:
         following = propagate_covariance(
             self._errors, self._matrix, squared_command, noise, self.given.kept
         )
-        return ca.vertcat(*ca.project(following, ca.tril(self._matrix).sparsity()).nonzeros())
+        return ca.vec(ca.project(following, ca.tril(self._matrix).sparsity()).nz[:])
 
     def precision(self) -> ca.SX:
         """C⁻¹: how sharply the expected reward falls off around the goal."""
