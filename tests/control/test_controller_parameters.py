@@ -36,6 +36,21 @@ def test_the_controllers_own_defaults_are_found_harmful(name, law, harmful):
     assert {name for name, _, _ in find_harmful_parameters(config, wanted, law.defaults)} >= harmful
 
 
+@pytest.mark.parametrize(
+    ("name", "parameter", "value"),
+    [
+        *(("crisp", f"filter.{part}", 1.0) for part in ("target_pose", "q", "dq")),
+        ("crisp", "filter.output_torque", 0.0),
+        ("crisp", "max_delta_tau", 0.0),
+        ("mayr", "wrench.apply_wrench", True),
+    ],
+)
+def test_what_freezes_the_spring_or_pushes_the_arm_is_found(name, parameter, value):
+    config, wanted = set_up({"controller.name": name})
+    (mending,) = find_harmful_parameters(config, wanted, wanted | {parameter: value})
+    assert mending[:2] == (parameter, wanted[parameter])
+
+
 @pytest.mark.parametrize("reflex", [10, 40, 100])
 @pytest.mark.parametrize(("force", "stiffness"), [(5, 400), (30, 400), (60, 900)])
 def test_crisps_clip_keeps_its_force_under_the_reflex(reflex, force, stiffness):
