@@ -18,6 +18,8 @@ from comanip.control.messages import (
     Transition,
     TrueGoal,
 )
+from comanip.control.spring import Spring
+from comanip.control.strategies.base import Strategy
 from comanip.errors import RefusedError
 from comanip.sim.intent import Intent
 
@@ -226,3 +228,31 @@ def test_a_request_out_of_turn_is_refused_with_the_way_out():
             loop.arm().send(Request.START_HANDOVER)
     with ClosedLoop() as loop, pytest.raises(RefusedError, match="during a trial"):
         loop.run_to(Phase.OBSERVING).send(StrategyChoice("transparent"))
+
+
+class FailsAtOnce(Strategy):
+    def __init__(self, *_):
+        raise KeyError("gain")
+
+
+class FailsLater(Strategy):
+    def assist(self, trial, state):
+        return Spring(state.position[:2], 100.0)
+
+
+class OneStiffness(Strategy):
+    def assist(self, trial, state):
+        return Spring(list(state.position), 100.0)
+
+
+@pytest.mark.parametrize("strategy", ["FailsAtOnce", "FailsLater"])
+def test_a_labs_class_that_fails_disarms_the_arm_and_is_named(strategy):
+    with ClosedLoop({"task.strategy": f"{__name__}:{strategy}"}) as loop:
+        loop.run_to(Phase.READY).run_to(Phase.DISARMED, 0.1)
+    assert strategy in loop.cause
+
+
+def test_a_labs_class_may_give_one_stiffness_for_all_axes():
+    with ClosedLoop({"task.strategy": f"{__name__}:OneStiffness"}) as loop:
+        loop.run_to(Phase.ASSISTING, 0.1)
+    assert loop.of(Command)[-1].stiffness[:3] == pytest.approx(100.0)

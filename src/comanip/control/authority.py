@@ -1,6 +1,8 @@
 """Who leads: the phases of a trial, and the only source of commands."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -213,9 +215,18 @@ class Authority:
     def _begin_trial(self, beginning: Onset | Start) -> None:
         assert self.state is not None
         self._trial = Trial(beginning.stamp, beginning.position)
-        self._strategy = self._strategy_class(self._arm, self._config, self._profile)
         self._conflict = ConflictWatch(self._arm, self._config, self.state)
         self._enter(Phase.OBSERVING)
+        with self._guarding_the_strategy():
+            self._strategy = self._strategy_class(self._arm, self._config, self._profile)
+
+    @contextmanager
+    def _guarding_the_strategy(self) -> Iterator[None]:
+        """A lab's own class must not take the command stream down."""
+        try:
+            yield
+        except Exception as error:
+            self._disarm(f"The strategy {self.strategy_name} failed: {error!r}.", fault=True)
 
     def _on_tick(self, now: float) -> None:
         self.liveness.note_tick(now)
@@ -287,13 +298,13 @@ class Authority:
 
     def _assist(self, state: State, waited: float) -> Spring:
         handover = self._config.task.name == "handover"
-        try:
+        rest, stiffness = np.zeros((2, 3))
+        with self._guarding_the_strategy():
             spring = self._strategy.assist(self._trial, state)
-            finished = self._strategy.is_finished(self._trial, state)
+            finished = bool(self._strategy.is_finished(self._trial, state))
             if spring is not None:
-                rest, stiffness = np.array([spring.rest, spring.stiffness], float).reshape(2, 3)
-        except Exception as error:  # a lab's own class must not take the command stream down
-            self._disarm(f"The strategy {self.strategy_name} failed: {error!r}.", fault=True)
+                rest[:], stiffness[:] = np.reshape(spring.rest, 3), spring.stiffness
+        if self.phase is Phase.DISARMED:
             return LIMP
         if handover and self._trial.is_past_transition(state.position):
             self._release("The hand passed the transition point.")
