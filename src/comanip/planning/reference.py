@@ -27,10 +27,12 @@ IPOPT_OPTIONS: dict[str, Any] = {
     "min_refinement_steps": 0,
     "fast_step_computation": "yes",
     "max_iter": 500,
-    "max_wall_time": 20.0,
+    "max_cpu_time": 20.0,
     "print_level": 0,
     "sb": "yes",
 }
+# On its way IPOPT can make a covariance negative. It then starts again from its knots' true ones.
+MAX_STARTS = 4
 
 
 class Reference:
@@ -56,22 +58,26 @@ class Reference:
         return self._ipopt
 
     def solve(self, deadline: Deadline) -> None:
-        """Run IPOPT until it converges. The deadline is checked only before and after."""
+        """Run IPOPT until it converges. The deadline is not checked while it runs."""
         problem, ipopt = self._problem, self.prepare()
-        deadline.check()
+        self.iterations = 0
         self._evaluator.evaluate()
-        self._variables[:] = np.concatenate([problem.knots, problem.covariances], axis=None)
-        self._lower[self._fixed] = self._upper[self._fixed] = self._variables[self._fixed]
-        ipopt.run()
-        statistics = ipopt.get_statistics()
-        self.iterations = statistics["iter_count"]
+        for _ in range(MAX_STARTS):
+            deadline.check()
+            self._variables[:] = np.concatenate([problem.knots, problem.covariances], axis=None)
+            self._lower[self._fixed] = self._upper[self._fixed] = self._variables[self._fixed]
+            ipopt.run()
+            statistics = ipopt.get_statistics()
+            self.iterations += statistics["iter_count"]
+            problem.knots.flat[:] = self._solution[: problem.knots.size]
+            self._evaluator.evaluate()
+            if statistics["return_status"] != "Invalid_Number_Detected":
+                break
         if not statistics["success"]:
             raise PlanningError(
-                f"IPOPT stopped with {statistics['return_status']}. Check with the fast solver "
-                "that the goal is within reach."
+                f"IPOPT stopped with {statistics['return_status']}. Try the fast solver, "
+                "which also says if the goal is out of reach."
             )
-        problem.knots.flat[:] = self._solution[: problem.knots.size]
-        self._evaluator.evaluate()
 
     def _build(self) -> ca.Function:
         problem, form, count = self._problem, self._form, len(self._problem.rows)

@@ -33,7 +33,7 @@ COMMANDS = (
     ("doctor --help", "doctor --help", True),
     ("operate --help", "operate --help", True),
 )
-DEMO_TRIALS = (1, 20)
+DEMO_TRIALS = (1, 10)
 
 
 def measure(run: Run) -> Iterator[Row]:

@@ -28,7 +28,7 @@ def measure(run: Run) -> Iterator[Row]:
     cases = Cases(run)
     planner = cases.make_planner()
     with contextlib.closing(_Worker(_Fatrop(planner))) as peer:
-        yield from compare("Fatrop", peer, planner, cases.draw(run.count(100, 5)), 2)
+        yield from compare("Fatrop", peer, planner, cases.draw(run.count(50, 5)), 2)
 
 
 class _Worker:

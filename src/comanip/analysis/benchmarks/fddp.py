@@ -31,7 +31,7 @@ def measure(run: Run) -> Iterator[Row]:
     """Cold against cold, then warm against warm after the goal has moved."""
     cases = Cases(run)
     planner, peer = cases.make_planner(), _Fddp(cases.arm, cases.config.planner.steps)
-    drawn = cases.draw(run.count(500, 30))
+    drawn = cases.draw(run.count(200, 20))
     pairs: dict[str, list[tuple[float, float]]] = {"cold": [], "warm": []}
     for case in with_progress(drawn, "Crocoddyl"):
         with contextlib.suppress(PlanningError):
