@@ -119,7 +119,7 @@
     #controller.damping: 15.0
 
     ## The robot's collision threshold on each axis. [N] (>= 10, <= 100)
-    #controller.reflex_force: 40.0
+    #controller.reflex_force: 65.0
 
     ## How long `authority` may be silent before the arm is released. [s] (>= 0.1, <= 1.5)
     #controller.watchdog_timeout: 0.5
@@ -175,6 +175,9 @@
     ## The hand's top speed in a plan. [m/s] (>= 0.02, <= 100)
     #planner.max_speed: 1.0
 
+    ## A solve ends with this share of the cost left to gain. (>= 1e-09, <= 0.01)
+    #planner.tolerance: 0.001
+
     ## A goal that needs the hand to turn more than this is refused. [rad] (> 0, <= 1)
     #planner.max_tilt: 0.2
 
@@ -193,7 +196,7 @@
     ## How long a live run waits for a node before time goes on without it. [s] (>= 0, <= 30)
     #sim.patience: 1.0
 
-    ## How many trials to play. With 0 nobody comes. (>= 0, <= 100000)
+    ## How many trials to play. With 0 nobody comes. (>= 0, <= 10000)
     #sim.trials: 3
 
     ## A file of recorded reaches. Empty means synthetic ones.

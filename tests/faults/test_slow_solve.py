@@ -7,7 +7,7 @@ from live import EVENTS
 from comanip.control.messages import Command, Goal, Path, Phase, Release
 from comanip.ros.system import NodeSpec
 
-# The real node, whose solves keep a core busy until the file in its first argument exists.
+# The real node, whose solves keep a core busy while the file in its first argument exists.
 SLOW_PLANNER = """
 import os, sys
 from comanip.planning.planner import Planner
@@ -15,7 +15,7 @@ from comanip.ros.main import run_node
 
 def plan_slowly(*arguments, plan=Planner.plan, **options):
     found = plan(*arguments, **options)
-    while not os.path.exists(sys.argv[1]):
+    while os.path.exists(sys.argv[1]):
         sum(range(1000))
     return found
 
@@ -27,7 +27,7 @@ sys.exit(run_node("trajectory_planner", sys.argv[2:]))
 def test_a_300_ms_solve_neither_delays_the_commands_nor_reaches_the_controller(
     tmp_path, monkeypatch
 ):
-    flag, usual = tmp_path / "done", NodeSpec.command.fget
+    flag, usual = tmp_path / "slow", NodeSpec.command.fget
 
     def command(spec):
         slow = [sys.executable, "-c", SLOW_PLANNER, str(flag), *spec.ros_arguments]
@@ -35,11 +35,13 @@ def test_a_300_ms_solve_neither_delays_the_commands_nor_reaches_the_controller(
 
     monkeypatch.setattr(NodeSpec, "command", property(command))
     with faulty(tmp_path, {"sim.speed": 1.0, "sim.patience": 0.3}, (*EVENTS, Command)) as rig:
-        rig.begin(Phase.OBSERVING)
+        rig.begin(Phase.READY)
+        flag.touch()
+        rig.reach()
         rig.system.wait(lambda: rig.of(Goal))
         fired = rig.of(Goal)[0].stamp
         rig.system.wait(lambda: rig.now > fired + 0.3)
-        flag.touch()
+        flag.unlink()
         rig.system.wait(lambda: rig.of(Path))
         rig.run_for(0.2)
     stamps = np.array([command.stamp for command in rig.of(Command)])
