@@ -20,6 +20,8 @@ from comanip.sim.rig import Rig
 from comanip.sim.scripts import write_scripts
 from comanip.sim.status import DISTURB_TOPIC, STATUS_TOPIC, SimStatus
 
+STARTING_SPEED = 0.1  # of `sim.speed`, which leaves the processor to nodes that start or compile
+
 
 class SimulatorNode(ComanipNode):
     """Owns simulated time. It runs at `sim.speed` where the nodes keep up, and slower where not."""
@@ -58,7 +60,7 @@ class SimulatorNode(ComanipNode):
             self._state.publish_joints()
             if rig.is_tick:
                 self._tick()
-            self._time.let_pass(STEP)
+            self._time.let_pass(STEP if self._time.pacing.all_started else STEP / STARTING_SPEED)
 
     def close(self) -> None:
         self._rig.close()
