@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from comanip.analysis.study import CONDITIONS, run_study
 from comanip.cli.main import main
 from comanip.config import load_config
+from comanip.control.strategies.base import Strategy
 from comanip.inference.reach import Reach
 from comanip.inference.reach_files import write_reaches
 from comanip.sim.intent import draw_reach
@@ -105,6 +106,17 @@ def test_the_documented_strategy_runs(reaches, tmp_path, monkeypatch):
         reaches, tmp_path / "out", "--strategy my_lab:Attract transparent --known-goals 1"
     )
     assert found["differences"]["my_lab:Attract"]["work"]["median"] < 0
+
+
+def test_a_strategy_that_always_fails_ends_the_study_early(reaches, tmp_path, monkeypatch):
+    code = "class Broken(Strategy):\n    def assist(self, trial, state):\n        return 1 / 0\n"
+    (tmp_path / "broken.py").write_text(f"from {Strategy.__module__} import Strategy\n{code}")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("comanip.cli.study.HOPELESS_AFTER", 1)
+    result = run(reaches, tmp_path / "out", "--strategy broken:Broken --jobs 1")
+    assert "Stopped after 1 of 2 reaches" in result.output
+    assert "broken:Broken failed: ZeroDivisionError" in result.output
+    assert (tmp_path / "out" / "unfinished.csv").exists()
 
 
 @pytest.mark.parametrize(

@@ -29,8 +29,9 @@ class Measure:
     better: int = -1  # the sign of a change for the better
 
     def show(self, value: float | None, signed: bool = False) -> str:
-        text = format_number(value, self.digits, self.scale)
-        return f"+{text}" if signed and value and value > 0 else text
+        # Adding zero takes the sign off a value that rounds to nothing.
+        shown = None if value is None else round(value * self.scale, self.digits) + 0.0
+        return ("+" if signed and shown and shown > 0 else "") + format_number(shown, self.digits)
 
     def show_difference(self, found: "Difference") -> str:
         median, low, high = (self.show(x, True) for x in (found.median, found.low, found.high))
@@ -138,7 +139,7 @@ class Results:
             return ""
         first = self.faults[0]
         return (
-            f"{len(self.faults)} trials ended in a fault, and their reaches are left out for every "
+            f"A fault ended {len(self.faults)} of the trials, whose reaches are left out for every "
             f"strategy. The first is {first['strategy']} on subject {first['subject']}, trial "
             f"{first['trial']}: {first['reason']}"
         )
@@ -178,7 +179,7 @@ class Results:
                 found = self.compare(name, measure)
                 change = show_share(found.change, "+")
                 if bounds := self.bound_change(name, measure):
-                    change += f" ({100 * bounds[0]:+.0f} to {100 * bounds[1]:+.0f})"
+                    change += f" ({round(100 * bounds[0]):+} to {round(100 * bounds[1]):+})"
                 cells = [measure.show_difference(found), change, show_share(found.worse)]
                 rows.append([name, measure.title, *cells])
         return Table(
@@ -191,4 +192,4 @@ class Results:
 
 
 def show_share(share: float | None, sign: str = "") -> str:
-    return "–" if share is None else f"{100 * share:{sign}.0f} %"
+    return "–" if share is None else f"{round(100 * share):{sign}} %"

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from comanip.inference.reach import Reach
 
 MAX_REACHES = 20_000  # per study; their scripts take 50 kB each
+HOPELESS_AFTER = 10  # reaches
 # The study reads these from its options, or has no use for them.
 NOT_DEPARTURES = (
     *("profile", "task.strategy", "sim.known_goals", "sim.behaviour", "sim.seed"),
@@ -170,12 +171,15 @@ def _collect(played: Iterable[list["Figures"]], total: int, table: Path) -> list
     """Wait for the trials. Those that are over reach the table, whatever stops the others."""
     from tqdm import tqdm
 
+    from comanip.analysis.study_results import Results
     from comanip.analysis.tables import write_csv
 
     reaches = []
     try:
         for rows in tqdm(played, total=total, unit="reach", mininterval=1, smoothing=0):
             reaches.append(rows)
+            if len(reaches) == HOPELESS_AFTER:
+                Results(reaches)  # raises if a fault ended every one
     finally:
         if reaches and len(reaches) < total:
             table = table.with_stem("unfinished")
