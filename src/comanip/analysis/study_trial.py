@@ -78,7 +78,7 @@ def _assemble(
 ) -> Trial:
     goal, states = heard[m.TrueGoal][0], heard[m.State]
     path = script.intent.position
-    onset = (find_onset(np.arange(len(path)) * STEP, path) or 0) * STEP
+    onset = (find_onset(np.arange(len(path), dtype=np.float64) * STEP, path) or 0) * STEP
     rests = [rest for rest in heard[m.Rest] if rest.stamp > goal.stamp + script.intent.duration]
     faults = [release for release in heard[m.Release] if release.fault]
     return Trial(
