@@ -26,13 +26,13 @@ IPOPT_OPTIONS: dict[str, Any] = {
     "mumps_permuting_scaling": 0,
     "min_refinement_steps": 0,
     "fast_step_computation": "yes",
-    "max_iter": 500,
-    "max_cpu_time": 20.0,
+    "max_iter": 100,
+    "max_cpu_time": 5.0,
     "print_level": 0,
     "sb": "yes",
 }
-# On its way IPOPT can make a covariance negative. It then starts again from its knots' true ones.
-MAX_STARTS = 4
+# IPOPT can lose its way among negative covariances. It then starts again from its knots' own.
+MAX_STARTS = 8
 
 
 class Reference:
@@ -71,7 +71,7 @@ class Reference:
             self.iterations += statistics["iter_count"]
             problem.knots.flat[:] = self._solution[: problem.knots.size]
             self._evaluator.evaluate()
-            if statistics["return_status"] != "Invalid_Number_Detected":
+            if statistics["success"]:
                 break
         if not statistics["success"]:
             raise PlanningError(
