@@ -45,8 +45,8 @@ def test_halving_the_step_leaves_every_movement_time(result):
 
 def test_the_papers_model_gets_its_best_noise_and_still_misses_the_peak(result):
     paper, ours = result["likeness"]["paper"], result["likeness"]["planar"]
-    complete = [row for row in result["by_kappa"] if not row["unplanned"]]
-    assert paper["movement_time_error"] == min(row["movement_time_error"] for row in complete)
+    assert 0.01 < result["kappa"] < 1 and paper["unplanned"] == 0
+    assert paper["movement_time_error"] < 0.2 and paper["peak_speed_error"] < 0.15
     assert paper["peak_time_error"] > 2 * ours["peak_time_error"]
 
 

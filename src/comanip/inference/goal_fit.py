@@ -32,6 +32,9 @@ OWN_DISTANCE = 0.1
 # recording may be judged by either, so its calibration lies between them.
 PLANAR_LIMIT = 5.4
 PRIOR_REACHES = 10  # the weight of the profile that is adapted
+# A few reaches flatter the styles that are fitted to them, so the region is widened by this times
+# the adapted profile's share: by a quarter for twenty reaches.
+FLATTERY = 0.75
 
 
 @dataclass(frozen=True)
@@ -167,7 +170,8 @@ def _calibrate(profile: Profile, examples: list[_Example], kept: float) -> tuple
     for stage, scale in zip(PROGRESS, profile.goal.calibration, strict=True):
         nearest = np.argsort(np.abs(progress - stage))[: max(len(examples) // 6, 50)]
         change = np.quantile(squares[nearest], 0.9) / limit
-        scales.append(float(np.clip(scale * change ** ((1 - kept) / 2), 0.3, 5)))
+        factor = change ** ((1 - kept) / 2) * (1 + FLATTERY * kept)
+        scales.append(float(np.clip(scale * factor, 0.3, 5)))
     return tuple(scales)
 
 

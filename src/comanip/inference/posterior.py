@@ -124,9 +124,9 @@ def _weigh(
     offsets = start + lengths * d
     precisions = 1 / (variances.T[:, None] + sideways)
     pulled = precisions * d
-    stretch = 1 + extra * (pulled * d).sum(axis=0)
-    solved = precisions * offsets - pulled * (extra * (pulled * offsets).sum(axis=0) / stretch)
-    squares = (solved * offsets).sum(axis=0)
+    stretch = 1 + extra * _dot(pulled, d)
+    solved = precisions * offsets - pulled * (extra * _dot(pulled, offsets) / stretch)
+    squares = _dot(solved, offsets)
     density = np.sqrt(precisions.prod(axis=0) / stretch)
     density *= (1 + squares / BEARING_TAILS) ** (-(BEARING_TAILS + 3) / 2)
     joint = _CLOUD_PEAK * way.likelihood[used, None] * density + 1e-200
@@ -135,12 +135,21 @@ def _weigh(
     shares = joint / evidence
     # A cloud that misses a goal widely was one of the wide ones, and pulls on it that much less.
     trust = np.minimum((BEARING_TAILS + 3) / (BEARING_TAILS + squares), 1)
-    shifts = variances.T[:, None] * solved * trust
-    shift = (shares * shifts).sum(axis=1)
-    narrowing = (shares * trust * (precisions - extra * pulled**2 / stretch)).sum(axis=1)
-    spread = variances.T - variances.T**2 * narrowing + (shares * shifts**2).sum(axis=1) - shift**2
+    shares *= trust
+    shift = variances.T * _sum_clouds(shares, solved)
+    narrowing = _sum_clouds(shares, precisions) - _sum_clouds(shares * extra / stretch, pulled**2)
+    scatter = _sum_clouds(shares * trust, solved**2)
+    spread = variances.T + variances.T**2 * (scatter - narrowing) - shift**2
     means = prior.positions + np.einsum("nij,jn->ni", axes, shift)
     return evidence, means, (axes * spread.T[:, None]) @ axes.transpose(0, 2, 1)
+
+
+def _dot(left: Array, right: Array) -> Array:
+    return np.einsum("acg,acg->cg", left, right)
+
+
+def _sum_clouds(weights: Array, values: Array) -> Array:
+    return np.einsum("cg,acg->ag", weights, values)
 
 
 def _judge_detours(prior: Prior, path: PathSummary, way: WayLeft) -> Array:

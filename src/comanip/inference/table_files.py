@@ -48,6 +48,7 @@ def read_table(path: Path, columns: Mapping[str, Column]) -> pd.DataFrame:
     labels = [found[name][0][0] for name in found if columns[name].units is None]
     cells = _parse(path, text, header_line, separator, len(headings), labels)
     table = pd.DataFrame({name: cells[matches[0][0]] for name, matches in found.items()})
+    del text, cells
     numeric = [name for name in found if columns[name].units is not None]
     for name in found.keys() - numeric:
         table[name] = table[name].fillna("").str.strip()
@@ -118,13 +119,14 @@ def _match_headings(
 def _parse(
     path: Path, text: str, header_line: int, separator: str, count: int, labels: list[int]
 ) -> pd.DataFrame:
-    body = "".join(text.split("\n", header_line)[header_line:])
+    # As bytes, since a text buffer takes four times the memory.
+    body = io.BytesIO("".join(text.split("\n", header_line)[header_line:]).encode())
     # The spare column shows rows that are longer than the header, as decimal commas make them.
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.ParserWarning)
             cells = pd.read_csv(
-                io.StringIO(body),
+                body,
                 sep=r"\s+" if separator == " " else separator,
                 names=range(count + 1),
                 index_col=False,
@@ -149,11 +151,10 @@ def _parse(
 
 def _drop_rows_without_data(table: pd.DataFrame, numeric: list[str], heading: str) -> pd.DataFrame:
     """Drop empty rows, comments, and the header where joined files repeat it."""
-    keep = table[numeric].notna().any(axis=1) & (table[numeric[0]] != heading)
-    for name in table:
-        if not pd.api.types.is_numeric_dtype(table[name]):
-            is_comment = table[name].astype(str).str.startswith("#")
-            keep &= ~(is_comment & (table[numeric].notna().sum(axis=1) < 2))
+    filled = table[numeric].notna().sum(axis=1)
+    keep = (filled > 0) & (table[numeric[0]] != heading)
+    for _, cells in table[filled == 1].items():
+        keep[cells.index[cells.astype(str).str.startswith("#")]] = False
     return table[keep].copy()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
-from comanip.analysis.benchmarks import goal_peers
+from comanip.analysis.benchmarks import goal_changes, goal_peers
 from comanip.analysis.benchmarks.rows import Row, Run, with_progress
 from comanip.arrays import Array
 from comanip.errors import SetupError
@@ -40,6 +40,8 @@ def measure(run: Run) -> Iterator[Row]:
     reaches = reaches[: run.count(len(reaches), 100)]
     if len(reaches) < 2:
         raise SetupError(f"{run.reaches} needs reaches with the columns goal_x and goal_y.")
+    yield from goal_changes.measure_onsets(run, reaches)
+    yield from goal_changes.measure_changes(run, reaches)
     goals = find_goals(reaches)
     samples: dict[tuple[str, str], list[Array]] = defaultdict(list)
     for subject in with_progress(sorted({reach.subject for reach in reaches}), "Subjects"):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
+
 from comanip.analysis.reproduce.likeness import Likeness, measure_likeness
 from comanip.inference.motor_timing import Condition
 from comanip.inference.mover import NO_SPEED_LIMIT, Mover
@@ -35,6 +37,12 @@ def try_kappas(conditions: Sequence[Condition]) -> dict[float, Likeness]:
     return {kappa: measure_likeness(build_paper_mover(kappa), conditions) for kappa in KAPPAS}
 
 
-def choose_kappa(tried: dict[float, Likeness]) -> float:
-    """The κ that plans the most conditions, and of those the nearest to people's movement times."""
-    return min(tried, key=lambda k: (tried[k].timings.count(None), tried[k].movement_time_error))
+def choose_kappa(tried: dict[float, Likeness], conditions: Sequence[Condition]) -> float:
+    """The κ that plans the most conditions, and of those the nearest to people's landmarks."""
+    people = np.array([condition.landmarks for condition in conditions])
+
+    def misfit(kappa: float) -> tuple[int, float]:
+        likeness = tried[kappa]
+        return likeness.timings.count(None), np.nansum(np.abs(likeness.landmarks / people - 1))
+
+    return min(tried, key=misfit)

@@ -40,7 +40,7 @@ def write_report(path: Path, results: Results) -> None:
             Notice(
                 "No match to a figure of the paper is claimed. We know neither its noise κ nor "
                 "its planar arm's sizes. The arm here has links of 0.30 and 0.35 m, and 1.4 and "
-                f"1.1 kg. κ is {results.kappa:g}, which suits these people's movement times best."
+                f"1.1 kg. κ is {results.kappa:g}, which suits these people's timing best."
             ),
             *_report_likeness(results),
             *_report_planar_arm(results),
@@ -122,7 +122,7 @@ def _report_planar_arm(results: Results) -> list[Block]:
         Text(
             "The paper's model has its γ = 0.97, ν = 1e-5 and D = 0.3, at the 50 steps of 0.035 s "
             "that it uses on a Franka. Its noise is open-loop. In ours, feedback shrinks old "
-            "errors, force builds up, and the weights are the profile's. Both must end at rest in "
+            "errors, force builds up, and the weights are the profile's. Both are asked to stop in "
             "the target, and reach straight ahead from 0.22 m in front of the shoulder."
         ),
         Plot.of(plots.draw_fitts_law(results), "Three distances, and widths of 5 to 40 mm."),

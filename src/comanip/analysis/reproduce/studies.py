@@ -70,7 +70,7 @@ def run_studies(
     step_change = {name: measure_step_change(ours[name], conditions) for name in ("point", "robot")}
     advance()
     by_kappa = planar.try_kappas(conditions)
-    kappa = planar.choose_kappa(by_kappa)
+    kappa = planar.choose_kappa(by_kappa, conditions)
     advance()
     on_planar = {"paper": planar.build_paper_mover(kappa), "ours": ours["planar"]}
     grid = {name: measure_likeness(mover, GRID) for name, mover in on_planar.items()}
