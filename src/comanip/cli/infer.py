@@ -1,5 +1,6 @@
 """`comanip infer`."""
 
+import contextlib
 import math
 from pathlib import Path
 from typing import Any, get_args
@@ -20,6 +21,7 @@ from comanip.inference.reach_files import MAX_REACH, read_goals, read_reaches
 from comanip.inference.scoring import choose_goal, score
 from comanip.inference.settings import PriorKind
 
+MAX_ELAPSED = 60  # s
 MAX_LISTED = 20  # trials that are printed for people
 NO_GUESS = (
     "The paper's estimator needs a guess. Where there is none, it gets the profile's median "
@@ -32,7 +34,10 @@ def _parse_time(context: click.Context, option: click.Parameter, text: str | Non
         return None
     if text.lower() == "end":
         return math.inf
-    return click.FloatRange(0, 60, min_open=True).convert(text, option, context)
+    with contextlib.suppress(ValueError):
+        if 0 < (seconds := float(text)) <= MAX_ELAPSED:
+            return seconds
+    raise click.BadParameter(f"give over 0 and up to {MAX_ELAPSED} seconds, or end, not {text!r}.")
 
 
 @click.command()
@@ -76,8 +81,6 @@ def infer(
     given = {f"inference.{name}": value for name, value in chosen.items() if value}
     if len(given) > 1:
         raise click.UsageError("Give one of --goals, --guess and --prior.")
-    if at is not None and math.isnan(at):
-        raise click.UsageError("--at takes a number of seconds, or end.")
     settings = config.with_values(given).inference
     method, at = method or settings.method, at or settings.observation_time
     reaches = read_reaches(file, **units)

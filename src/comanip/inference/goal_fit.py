@@ -52,7 +52,7 @@ class _Example:
     @property
     def row(self) -> Array:
         """The features and the log way left. A hand that has overshot has none left."""
-        ahead = max(self.left @ self.path.heading, 0.0)
+        ahead = max(float(self.left @ self.path.heading), 0.0)
         return np.append(self.path.features, np.log(ahead + LEFT_FLOOR))
 
 

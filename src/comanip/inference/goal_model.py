@@ -33,21 +33,23 @@ class Style(Section):
     correction: Curve = (0.0,) * len(PHASES)  # added to the model's log speed
     pace: Small = 1.0  # 2 is twice as fast as the model
     pace_spread: Small = 0.2
-    slowing: float = Field(0.2, ge=-2, le=2)
+    slowing: float = Field(default=0.2, ge=-2, le=2)
     onset_phase: Small = 0.07
     wander: Small = 0.2  # slow noise in proportion to the speed, at the usual peak
-    wander_growth: float = Field(0.5, ge=-10, le=10)  # the power of the phase that it grows with
+    wander_growth: float = Field(
+        default=0.5, ge=-10, le=10
+    )  # the power of the phase that it grows with
     wander_memory: Small = 0.6  # its correlation length, in log phase
     jitter: Small = 0.04  # fast noise, the sensor's included
     late_spread: Small = 0.3  # of the way left, for corrections that have not begun
     end_spread: Small = 0.02  # where the hand stops, as a share of the distance
-    tails: float = Field(5.0, ge=1, le=100)  # Student's degrees of freedom
+    tails: float = Field(default=5.0, ge=1, le=100)  # Student's degrees of freedom
 
 
 class Bearing(Section):
     """Where the goal lies, seen from the heading. The turn is that heading less the chord's."""
 
-    bend: float = Field(0.0, ge=-3, le=3)  # the share of the turn that is still to come
+    bend: float = Field(default=0.0, ge=-3, le=3)  # the share of the turn that is still to come
     spread: Small = 0.12  # rad, on a straight path
     turn_spread: Small = 0.5  # and this share of the turn
     floor: Small = 0.003  # m
@@ -64,8 +66,8 @@ class GoalModel(Section):
     free: Style = Style()
     carrying: Style = Style()
     bearing: Bearing = Bearing()
-    distances: tuple[Small, ...] = Field((USUAL_DISTANCE,), min_length=1, max_length=100)
-    distance_spread: float = Field(0.6, ge=0.05, le=2)
+    distances: tuple[Small, ...] = Field(default=(USUAL_DISTANCE,), min_length=1, max_length=100)
+    distance_spread: float = Field(default=0.6, ge=0.05, le=2)
     calibration: tuple[Small, ...] = Field(
-        (1.0,) * len(PROGRESS), min_length=len(PROGRESS), max_length=len(PROGRESS)
+        default=(1.0,) * len(PROGRESS), min_length=len(PROGRESS), max_length=len(PROGRESS)
     )

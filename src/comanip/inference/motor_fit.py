@@ -39,7 +39,7 @@ def fit_motor(
     reaches: Sequence[Reach],
     default_width: float,
     base: MotorModel | None = None,
-    progress: Callable[[float], None] = lambda share: None,
+    progress: Callable[[float], object] = lambda share: None,
 ) -> MotorModel:
     """The model whose plans best match the reaches' movement time and speed peak.
 

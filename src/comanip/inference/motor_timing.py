@@ -112,12 +112,12 @@ def pool_conditions(timings: Sequence[Timing]) -> list[Condition]:
     group_of = groups[cell_of.ravel()]
     conditions = []
     for group in np.unique(group_of):
-        members = [timings[index] for index in np.flatnonzero(group_of == group)]
+        members = [timings[index] for index in np.flatnonzero(group_of == group).tolist()]
         values = [(member.distance, member.width, *member.landmarks) for member in members]
         medians = np.median(values, axis=0)
         conditions.append(Condition(float(medians[0]), float(medians[1]), medians[2:], members))
     levels = _number_levels([condition.distance for condition in conditions])
-    order = np.lexsort(([condition.width for condition in conditions], levels))
+    order = np.lexsort((np.array([condition.width for condition in conditions]), levels))
     return [conditions[index] for index in order]
 
 

@@ -50,4 +50,5 @@ def choose_goal(answer: Answer, known_goals: Array) -> int:
     """The index of the likeliest known goal, or their number for a goal that is not listed."""
     if answer.probabilities is not None:
         return int(answer.probabilities.argmax())
+    assert answer.goal is not None
     return int(np.linalg.norm(known_goals - answer.goal, axis=1).argmin())

@@ -79,7 +79,7 @@ def _judge(
     reaches: Sequence[Reach], time: float, profile: Profile, method: str, name: str
 ) -> Figures:
     answers = list(infer_goals(reaches, time, profile, SETTINGS, method))
-    misses = np.array([r.end - a.goal for r, a in zip(reaches, answers, strict=True)])
+    misses = np.array([r.end for r in reaches]) - np.array([a.goal for a in answers])
     yield f"{time} s: error, {name}", "cm", np.linalg.norm(misses, axis=1)
     if method == "posterior":
         squares = list(map(squared_distance, misses, np.array([a.covariance for a in answers])))

@@ -49,7 +49,8 @@ def study_estimation(person: Mover, profile: Profile) -> Estimation:
     paper = PaperEstimator(person.arm, person.motor, person.settings)
     posterior = GoalEstimator(profile, settings)
     start = person.arm.hand_pose(person.arm.ready)[0]
-    goals, guesses = [], []
+    goals: list[Array] = []
+    guesses = []
     found = np.full((2, len(DISTANCES) * len(HEADINGS) * GUESSES, len(TIMES), 3), np.nan)
     for distance, heading in itertools.product(DISTANCES, HEADINGS):
         offset = distance * _level(heading)

@@ -1,6 +1,7 @@
 """The report's pictures."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -15,7 +16,7 @@ from comanip.arrays import Array
 from comanip.inference.motor_timing import Condition, Timing
 from comanip.inference.transition import TransitionModel
 
-STYLE = {
+STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9.5,
     "axes.titleweight": "bold",
@@ -98,7 +99,7 @@ def draw_estimation(results: Results, shown: float = 0.2) -> Figure:
 def draw_transition(model: TransitionModel) -> Figure:
     """The surface, its standard deviation, and a cut through it at each of the four widths."""
     figure = Figure(figsize=(_PAGE_WIDTH, 6.0), layout="constrained")
-    top, bottom = figure.subfigures(2, height_ratios=(4, 3))
+    top, bottom = figure.subfigures(2, height_ratios=(4, 3), squeeze=False).flat
     shares, widths = np.linspace(0.03, 0.9, 30), np.geomspace(0.003, 0.064, 20)
     known = np.array([(p.distance_over_arm, p.width, p.fraction, p.std) for p in model.points])
 
@@ -171,9 +172,7 @@ def draw_landmarks(results: Results) -> Figure:
     return figure
 
 
-def _lay_out(
-    rows: int, columns: int, height: float, **options: object
-) -> tuple[Figure, np.ndarray]:
+def _lay_out(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, np.ndarray]:
     figure = Figure(figsize=(_PAGE_WIDTH, height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
