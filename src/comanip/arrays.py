@@ -1,6 +1,7 @@
-"""The array type that every layer passes around."""
+"""The array types that every layer passes around."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]

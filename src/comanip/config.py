@@ -125,7 +125,7 @@ def _build(values: Mapping[str, Any]) -> Config:
     for name, value in values.items():
         if name not in declared:
             nearest = difflib.get_close_matches(name, declared, n=1)
-            hint = f"Did you mean {nearest[0]}?" if nearest else "config/default.yaml lists them all."
+            hint = f"Did you mean {nearest[0]}?" if nearest else "config/default.yaml lists them."
             raise ConfigError(f"There is no parameter {name}. {hint}")
         section, _, key = name.rpartition(".")
         (tree.setdefault(section, {}) if section else tree)[key] = value

@@ -139,6 +139,11 @@ def test_a_goal_file_needs_no_z_and_no_width(path):
     assert widths == pytest.approx([0.01, 0.03])
 
 
+def test_a_spreadsheets_row_of_totals_is_no_goal(path):
+    path.write_text("name,x,y\nleft,0.3,0.2\nright,0.3,-0.1\nTotal,0.6,0.1\n\n")
+    assert len(read_goals(path)[0]) == 2
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [("300,200\n", "metres"), ("0.3,\n", "missing"), ("", "0 goals"), ("0,0\n" * 101, "1 to 100")],

@@ -48,7 +48,8 @@ class RunRecord:
                     f"It was recorded by comanip {fields.get('version')}, in a format that "
                     f"comanip {__version__} cannot read: upgrade comanip, or give --from-joints."
                 )
-            return cls(**fields | {"parameters": dict(fields["parameters"])})
+            fields["parameters"] = dict(fields["parameters"])
+            return cls(**fields)
         except (ValueError, TypeError, KeyError) as error:
             raise InputError(
                 f"The settings stored on comanip/run are damaged ({error!r}). "

@@ -10,7 +10,7 @@ from comanip.analysis.charts import Chart, Style
 from comanip.analysis.figures import find_switch, find_target
 from comanip.analysis.page import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, load_template
 from comanip.analysis.trials import Trial
-from comanip.arrays import Array
+from comanip.arrays import Array, Mask
 from comanip.control.messages import Phase
 
 WIDTH, HEIGHT = 992, 522
@@ -60,7 +60,7 @@ def draw_trial(trial: Trial, other: Trial | None = None) -> Markup:
     )
 
 
-def _draw_view(chart: Chart, axes: Array, trial: Trial, other: Trial | None, shown: Array) -> None:
+def _draw_view(chart: Chart, axes: Array, trial: Trial, other: Trial | None, shown: Mask) -> None:
     def project(points: Array) -> Array:
         return (points - trial.opening.position) @ axes.T
 
@@ -96,7 +96,7 @@ def _draw_outcome(
         chart.marks.append((estimate, project(trial.goals[0].position)))
 
 
-def _draw_series(trial: Trial, other: Trial | None, shown: Array) -> list[Chart]:
+def _draw_series(trial: Trial, other: Trial | None, shown: Mask) -> list[Chart]:
     def over_time(stamps: Array | list[float], values: Array) -> Array:
         points = np.column_stack((np.subtract(stamps, trial.stamp), values))
         return points[(points[:, 0] >= -MARGIN) & (points[:, 0] <= end)]

@@ -59,7 +59,10 @@ class GoalInference:
         self._phase = Phase.DISARMED
         self._onset: Onset | None = None
         self._in_trial = False
-        self._forget_trial()
+        self._start: Start | None = None
+        self._legs: Legs | None = None
+        self._due = -math.inf
+        self._has_fired = False
         if config.inference.method == "paper":
             from comanip.planning.paper_estimator import PaperEstimator
 
@@ -93,10 +96,8 @@ class GoalInference:
         return []
 
     def _forget_trial(self) -> None:
-        self._start: Start | None = None
-        self._legs: Legs | None = None
-        self._due = -math.inf
-        self._has_fired = False
+        self._start = self._legs = None
+        self._due, self._has_fired = -math.inf, False
 
     def _estimate_if_due(self, state: State) -> list[object]:
         onset, replans = self._onset, self._strategy.replans

@@ -89,7 +89,7 @@ class Limiter:
         apart, and a stiffness service can hang.
         """
         length = math.hypot(*offset)
-        retreat = max(-COMMAND_LAG * (state.velocity @ offset) / length, 0)
+        retreat = max(-COMMAND_LAG * float(state.velocity @ offset) / length, 0)
         longest = max(self._limits.max_force / self._limits.max_stiffness - retreat, 0)
         return offset * min(longest / length, 1)
 

@@ -20,6 +20,7 @@ from comanip.inference.units import split_unit
 MAX_BYTES = 500_000_000
 HEADER_SEARCH_LINES = 100
 SEPARATORS = (",", ";", "\t", "|", " ")
+TOTALS = re.compile(r"(grand )?(totals?|sum|mean|average):? *", re.IGNORECASE)
 MISSING = ["", "nan", "NaN", "NAN", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-"]
 
 
@@ -47,6 +48,8 @@ def read_table(path: Path, columns: Mapping[str, Column]) -> pd.DataFrame:
             raise InputError(f"{path}: {listed} both name the column {name}. Remove or rename one.")
     labels = [found[name][0][0] for name in found if columns[name].units is None]
     cells = _parse(path, text, header_line, separator, len(headings), labels)
+    if (last := cells[0].last_valid_index()) and TOTALS.fullmatch(str(cells[0][last])):
+        cells = cells.drop(last)
     table = pd.DataFrame({name: cells[matches[0][0]] for name, matches in found.items()})
     del text, cells
     numeric = [name for name in found if columns[name].units is not None]
