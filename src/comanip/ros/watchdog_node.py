@@ -95,7 +95,7 @@ class WatchdogNode(ComanipNode):
             self._targets_since = math.inf
             if lost:
                 self.say(Fault(RELEASED))
-            if newly_lost:
+            if newly_lost and self.running:  # On Ctrl-C, `authority` merely ends before us.
                 self.get_logger().error(RELEASED)
                 self._diagnose()
         elif self._measure_silence(LINK) > 2 * WATCH_PERIOD:
