@@ -18,6 +18,7 @@ pytest.importorskip("rclpy", reason="rclpy is not installed")
 
 # Generous, since a test asserts no timing: the first start compiles the solver.
 PATIENCE = 120.0
+LOST_CALL = 16.0  # s; longer than arming may take
 EVENTS = (m.Phase, m.Onset, m.Start, m.Rest, m.Goal, m.Path, m.Solve, m.Release, m.TrueGoal)
 
 
@@ -30,6 +31,7 @@ class Live:
         self.environment = run.environment
         self.processes = run.nodes.processes
         self.heard = []
+        self._clients = {}
         for kind in kinds:
             self.node.listen(kind, self.heard.append)
 
@@ -57,13 +59,15 @@ class Live:
         return self.call(Trigger, f"comanip/{request.value}")
 
     def call(self, service, name, **fields):
-        client = self.node.create_client(service, name)
-        try:
-            self.wait(client.service_is_ready)
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(service, name)
+        client = self._clients[name]
+        self.wait(client.service_is_ready)
+        reply = client.call_async(service.Request(**fields))
+        # DDS loses a call to a server that has died, or has not yet found the client.
+        if not self.run.wait(reply.done, LOST_CALL):
             reply = client.call_async(service.Request(**fields))
             self.wait(reply.done)
-        finally:
-            self.node.destroy_client(client)
         return reply.result()
 
     def arm(self):

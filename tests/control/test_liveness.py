@@ -34,6 +34,11 @@ def test_a_stall_does_not_make_an_old_state_fresh(liveness):
     assert not liveness.state_is_fresh
 
 
+def test_a_state_that_went_stale_in_a_short_stall_is_blamed_on_the_stall(liveness):
+    liveness.note_tick(1.5)
+    assert "authority stalled" in liveness.find_problem(pulling=False)
+
+
 def test_states_that_begin_to_come_late_stay_stale_across_a_stall(liveness):
     stream(liveness, 1.2, 2.0, delay=0.1)
     stream(liveness, 2.5, 3.0, delay=0.1)

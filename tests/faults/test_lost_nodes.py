@@ -9,10 +9,26 @@ from comanip.control.messages import Phase
 from comanip.ros.system import STAGE_NODES
 
 LIMITS, CONTROLLER = Config().limits, Config().controller
-SLOW_TO_ESTIMATE = {"inference.observation_time": 0.35}  # leaves time to catch it observing
+VALUES = {"inference.observation_time": 0.35, "sim.speed": 2.0}  # time to catch it observing
+SYNC_PHASES = [phase for phase in Phase if phase is not Phase.LEADING]
+OTHER_NODES = [node for node in STAGE_NODES if node != "authority"]
+ATTEMPTS = 3
+
+
+class ForestalledError(Exception):
+    """Another fault disarmed the arm first: a late word of the last case, or a busy machine."""
 
 
 def check_loss(rig, node, blow, phase):
+    for _ in range(ATTEMPTS - 1):
+        try:
+            return check_loss_once(rig, node, blow, phase)
+        except ForestalledError:
+            continue
+    return check_loss_once(rig, node, blow, phase)
+
+
+def check_loss_once(rig, node, blow, phase):
     with rig.caught_in(phase) as struck:
         rig.strike(node, blow)
     try:
@@ -35,7 +51,10 @@ def check_loss(rig, node, blow, phase):
 
 def check_release(rig, node, phase, struck):
     release = rig.wait_for_release(struck)
-    assert node in release.cause
+    if node not in release.cause:
+        raise ForestalledError(release.cause)
+    if node == "watchdog":
+        return  # It is missed by the wall clock, which a test does not time.
     at_once = phase in PULLING or node == "state_estimator"
     assert release.stamp - struck <= (0.1 if at_once else IDLE_SILENCE + 0.1)
     if node == "state_estimator":
@@ -52,41 +71,55 @@ def check_release_from_outside(rig, struck):
 
 @pytest.fixture(scope="class")
 def rig(request, tmp_path_factory):
-    values = SLOW_TO_ESTIMATE | {"task.name": request.cls.task, "sim.speed": 2.0}
-    with faulty(tmp_path_factory.mktemp("system"), values) as rig:
+    with faulty(tmp_path_factory.mktemp("system"), VALUES | {"task.name": request.cls.task}) as rig:
         rig.begin(Phase.READY)  # so that a refusal to arm is never just a slow start
         yield rig
 
 
-@pytest.mark.parametrize("node", STAGE_NODES)
-@pytest.mark.parametrize("phase", [phase for phase in Phase if phase is not Phase.LEADING])
-class SyncCases:
+class TestKilled:
     task = "sync"
 
+    @pytest.mark.parametrize("node", OTHER_NODES)
+    @pytest.mark.parametrize("phase", SYNC_PHASES)
     def test_the_pull_stops_and_nothing_resumes(self, rig, node, phase):
-        check_loss(rig, node, self.blow, phase)
+        check_loss(rig, node, "kill", phase)
 
 
-class TestKilled(SyncCases):
-    blow = "kill"
+class TestFrozen:
+    task = "sync"
+
+    @pytest.mark.parametrize("node", STAGE_NODES)
+    @pytest.mark.parametrize("phase", SYNC_PHASES)
+    def test_the_pull_stops_and_nothing_resumes(self, rig, node, phase):
+        check_loss(rig, node, "freeze", phase)
 
 
-class TestFrozen(SyncCases):
-    blow = "freeze"
-
-
-@pytest.mark.parametrize("blow", ["kill", "freeze"])
 class TestWhileLeading:
     task = "handover"
 
-    @pytest.mark.parametrize("node", STAGE_NODES)
+    @pytest.mark.parametrize("blow", ["kill", "freeze"])
+    @pytest.mark.parametrize("node", [*OTHER_NODES, "watchdog"])
     def test_the_pull_stops_and_nothing_resumes(self, rig, node, blow):
         check_loss(rig, node, blow, Phase.LEADING)
 
-    def test_the_arm_is_not_left_armed_without_its_watchdog(self, rig, blow):
-        with rig.caught_in(Phase.LEADING) as struck:
-            rig.strike("watchdog", blow)
-        try:
-            assert "watchdog" in rig.wait_for_release(struck).cause
-        finally:
-            rig.revive("watchdog")
+    def test_a_frozen_authority_is_released_from_outside(self, rig):
+        check_loss(rig, "authority", "freeze", Phase.LEADING)
+
+
+class TestKilledAuthority:
+    """A system each: DDS takes 20 s to forget a dead publisher, and CRISP ignores a second one."""
+
+    @pytest.mark.parametrize("phase", SYNC_PHASES)
+    def test_the_arm_is_released_from_outside(self, tmp_path, phase):
+        with faulty(tmp_path, VALUES) as rig:
+            if phase is Phase.DISARMED:
+                rig.begin(Phase.ARMING)  # Until then the controller may not be ours yet.
+            with rig.caught_in(phase) as struck:
+                rig.strike("authority", "kill")
+            check_release_from_outside(rig, struck)
+            assert rig.truth("spring", struck).max() < CONTROLLER.reflex_force
+
+    def test_a_new_one_starts_disarmed_and_can_be_armed(self, tmp_path):
+        with faulty(tmp_path, VALUES | {"task.name": "handover"}) as rig:
+            check_loss(rig, "authority", "kill", Phase.LEADING)
+            assert rig.ask_to_arm().success

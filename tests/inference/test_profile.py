@@ -8,7 +8,7 @@ from comanip.inference.methods import infer_goals
 from comanip.inference.profile import load_profile, save_profile
 from comanip.inference.settings import InferenceSettings
 
-STORED = Path(__file__).with_name("profile_v1.yaml")
+STORED = Path(__file__).parents[1] / "stored" / "v1" / "profile.yaml"
 
 
 def test_a_stored_profile_of_version_1_still_works():

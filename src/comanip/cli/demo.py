@@ -1,5 +1,6 @@
 """`comanip demo`."""
 
+import signal
 from pathlib import Path
 from typing import Any, get_args
 
@@ -59,6 +60,9 @@ def demo(
     check_simulation(configs[0])
     folder = make_result_folder(out, "demo")
     bag, report = folder / "bag", folder / "report.html"
+    # A shell's background job is born deaf to SIGINT, and a script may stop us with SIGTERM.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     try:
         play_demo(configs, bag.resolve(), folder.resolve() / "logs")
     except (KeyboardInterrupt, ComanipError) as ending:

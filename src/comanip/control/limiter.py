@@ -6,7 +6,7 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.clearance import compute_clear_fraction
+from comanip.control.clearance import compute_clear_fraction, compute_stretch_offset
 from comanip.control.messages import Command, State
 from comanip.control.spring import LIMP, Spring
 from comanip.control.workspace import Workspace
@@ -15,6 +15,7 @@ from comanip.model.arm import Arm
 BRAKE_ONSET = 0.9  # of the speed limit, so that the brake bites before the limit is passed
 BRAKE_DAMPING = 120.0  # N·s/m
 COMMAND_LAG = 0.02  # s; how long a command may be in force after the state that it answers
+DRIFT = 0.0003  # m by which a hand that swerves or speeds up may stretch the spring meanwhile
 
 
 class Limiter:
@@ -42,7 +43,7 @@ class Limiter:
         force = stiffness * (spring.rest - state.position)
         protection = self._brake(state.velocity)
         if walls:
-            protection += self._limits.max_stiffness * self._workspace.compute_wall_offset(state)
+            protection += self._limits.max_stiffness * self._find_way_back(state)
         if protection.any():
             # A strategy must not outweigh the protection, only act across it.
             direction = protection / np.linalg.norm(protection)
@@ -71,6 +72,13 @@ class Limiter:
         sane = np.abs(spring.rest).max() < 1e3 and np.isfinite(spring.stiffness).all()
         return spring if sane else LIMP
 
+    def _find_way_back(self, state: State) -> Array:
+        """The box's corners are out of reach, so a hand on a wall could slide into the stretch."""
+        offset = self._workspace.compute_wall_offset(state)
+        if offset.any():
+            offset += compute_stretch_offset(self._arm, self._limits, state)
+        return offset
+
     def _brake(self, velocity: Array) -> Array:
         speed = math.hypot(*velocity)
         excess = speed - BRAKE_ONSET * self._limits.max_speed
@@ -90,7 +98,7 @@ class Limiter:
         """
         length = math.hypot(*offset)
         retreat = max(-COMMAND_LAG * float(state.velocity @ offset) / length, 0)
-        longest = max(self._limits.max_force / self._limits.max_stiffness - retreat, 0)
+        longest = max(self._limits.max_force / self._limits.max_stiffness - retreat - DRIFT, 0)
         return offset * min(longest / length, 1)
 
     def _limit_speed(self, offset: Array, hand: Array, dt: float) -> Array:

@@ -70,7 +70,7 @@ class Liveness:
         if self.state_age == math.inf:
             return "No joint state has arrived: check that the robot and state_estimator run."
         longest = self._limits.max_silence if pulling else IDLE_SILENCE
-        if self.tick_gap > longest:
+        if self.tick_gap > (longest if self.state_is_fresh else self._limits.max_state_age):
             return f"authority stalled for {self.tick_gap:.2f} s: check the computer's load."
         if not self.state_is_fresh:
             return (

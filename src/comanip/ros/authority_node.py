@@ -141,7 +141,7 @@ class AuthorityNode(StageNode):
         return self._fill(reply, await self._try_controller(f.WHILE_ARMED, self._diagnose))
 
     async def _try_controller(self, checks: frozenset[str] | None, then: Callable[[], None]) -> str:
-        if problem := self._find_problem(checks) or self.stage.liveness.find_problem(pulling=False):
+        if problem := self._find_problem(checks) or self.stage.liveness.find_problem(pulling=True):
             return problem
         try:
             return await self._arming.probe(self.stage.state, then)

@@ -51,7 +51,9 @@ def listen_for_findings(
             ]
         )
 
-    node.create_subscription(DiagnosticArray, topic, receive, qos(Delivery.EVENT, DEPTH))
+    # A reliable reader that has lost one round hears none until it is resent, seconds later.
+    delivery = Delivery.STREAM if topic == CHECKS else Delivery.EVENT
+    node.create_subscription(DiagnosticArray, topic, receive, qos(delivery, DEPTH))
 
 
 def _name_prefix(node: ComanipNode) -> str:

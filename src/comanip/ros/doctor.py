@@ -16,6 +16,7 @@ from comanip.ros.robot_checks import RobotChecks
 from comanip.ros.system import STAGE_NODES
 
 DISCOVERY_TIME = 2.0  # s for DDS to find what runs
+REDISCOVERY_TIME = 2.0  # s more; DDS repeats a lost announcement after 3 s
 SETTLING_TIME = 4.0  # s for an error to go away, such as that of a system that has just started
 CHECK_PERIOD = 0.25  # s
 DESCRIPTION = "robot_description"
@@ -37,14 +38,16 @@ def examine(node: ComanipNode, probe: bool) -> list[Finding]:
     prober = node.create_client(Trigger, PROBE_SERVICE)
 
     node.spin(lambda: checks, DISCOVERY_TIME)
-    if node.count_publishers(node.resolve_topic_name(CHECKS)):
+    node.spin(lambda: checks or _is_published(node, DESCRIPTION), REDISCOVERY_TIME)
+    alone = [] if _is_published(node, CHECKS) else _check_alone(node)
+    if _is_published(node, CHECKS):  # It may have been found only meanwhile.
         node.spin(
             lambda: (
                 reports.keys() >= {*NODES, f.LAST_RELEASE} and _pass([*checks, *_health(reports)])
             ),
             SETTLING_TIME,
         )
-    found = list(checks) or _check_alone(node)
+    found = list(checks) or alone or _check_alone(node)
     found += _health(reports)
     if last := reports.get(f.LAST_RELEASE):  # It is history, and no obstacle to arming.
         found.append(dataclasses.replace(last, level=min(last.level, Level.WARN)))
@@ -69,6 +72,10 @@ def examine(node: ComanipNode, probe: bool) -> list[Finding]:
     return [*found, Finding(f.FOLLOWING, Level.WARN, f"Not tried, {skipped}.")]
 
 
+def _is_published(node: ComanipNode, topic: str) -> bool:
+    return node.count_publishers(node.resolve_topic_name(topic)) > 0
+
+
 def _pass(findings: list[Finding]) -> bool:
     return bool(findings) and all(finding.level is not Level.ERROR for finding in findings)
 
@@ -83,9 +90,10 @@ def _health(reports: dict[str, Finding]) -> list[Finding]:
 
 def _check_alone(node: ComanipNode) -> list[Finding]:
     described = []
-    if node.count_publishers(topic := node.resolve_topic_name(DESCRIPTION)):
+    if _is_published(node, DESCRIPTION):
         node.options = node.options.model_copy(update={"description_topic": DESCRIPTION})
     else:
+        topic = node.resolve_topic_name(DESCRIPTION)
         problem = f"Nothing publishes {topic}, so our own model stands in. Start the bring-up."
         described.append(Finding("description", Level.WARN, problem))
     robot, controller = RobotChecks(node), ControllerChecks(node)
