@@ -55,6 +55,9 @@
     ## Of the filtered state and the commands. [Hz] (>= 200, <= 1000)
     #task.rate: 250.0
 
+    ## The real-time priority of `authority`, where allowed. 0: none. (>= 0, <= 49)
+    #task.priority: 10
+
     ## Of the filter on joint positions. [rad/s] (>= 20, <= 500)
     #task.filter_bandwidth: 100.0
 

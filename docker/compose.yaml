@@ -20,6 +20,8 @@ x-comanip: &comanip
 x-beside-the-robot: &beside-the-robot
   <<: *comanip
   network_mode: host
+  ulimits:
+    rtprio: 49  # For the command stream.
   environment:
     <<: *environment
     ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}

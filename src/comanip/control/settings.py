@@ -31,6 +31,9 @@ class TaskSettings(Section):
         30.0, "N·m/rad", "Holds the orientation in every phase.", ge=5, le=60
     )
     rate: float = parameter(250.0, "Hz", "Of the filtered state and the commands.", ge=200, le=1000)
+    priority: int = parameter(
+        10, "", "The real-time priority of `authority`, where allowed. 0: none.", ge=0, le=49
+    )
     filter_bandwidth: float = parameter(
         100.0, "rad/s", "Of the filter on joint positions.", ge=20, le=500
     )

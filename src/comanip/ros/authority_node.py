@@ -28,6 +28,7 @@ from comanip.errors import ComanipError, RefusedError
 from comanip.ros.arming import PROBE_SERVICE, Arming
 from comanip.ros.controller_link import LINK, ControllerLink
 from comanip.ros.diagnostics import DIAGNOSTICS, FindingsPublisher
+from comanip.ros.priority import real_time
 from comanip.ros.stage_node import StageNode
 
 HEARTBEAT_PERIOD = 0.05  # s
@@ -66,6 +67,10 @@ class AuthorityNode(StageNode):
         self.create_service(Trigger, PROBE_SERVICE, self._answer_probe, callback_group=group)
         self.add_on_set_parameters_callback(self._choose_strategy)
         self.deliver(None)  # The first phase and strategy wait in the stage's outbox.
+
+    def run(self) -> None:
+        with real_time(self, self.config.task.priority):
+            super().run()
 
     def deliver(self, message: object) -> None:
         if isinstance(message, Fault):

@@ -9,6 +9,7 @@ from comanip.control.topics import STRING, Delivery
 from comanip.errors import ConfigError
 from comanip.ros.interfaces import qos, ros_class
 from comanip.ros.node import ComanipNode
+from comanip.ros.priority import real_time
 from comanip.ros.simulated_controller import SimulatedController
 from comanip.ros.simulated_state import StateBroadcaster
 from comanip.ros.simulated_time import SimulatedTime
@@ -53,6 +54,12 @@ class SimulatorNode(ComanipNode):
         )
 
     def run(self) -> None:
+        # It stands for the robot's real-time loop, unless it would then keep a core to itself.
+        is_light = self.config.sim.speed <= 1 and not self.config.sim.view
+        with real_time(self, self.config.task.priority if is_light else 0):
+            self._simulate()
+
+    def _simulate(self) -> None:
         rig = self._rig
         while self.running:
             self._controller.loop.turn(0.0)
