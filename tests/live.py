@@ -2,6 +2,8 @@
 
 import contextlib
 import time
+from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -9,6 +11,7 @@ from comanip.analysis.bag_setup import ReplayOptions
 from comanip.analysis.bags import open_bag
 from comanip.config import flatten, load_config
 from comanip.control import messages as m
+from comanip.ros import isolation
 from comanip.ros.live_run import start_live_run
 from comanip.ros.options import NodeOptions
 from comanip.ros.playback import Playback
@@ -19,6 +22,12 @@ pytest.importorskip("rclpy", reason="rclpy is not installed")
 # Generous, since a test asserts no timing: the first start compiles the solver.
 PATIENCE = 120.0
 LOST_CALL = 16.0  # s; longer than arming may take
+# Discovery on localhost brings shared memory with it, where a frozen node stays deaf afterwards.
+UDP_ONLY = {
+    "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
+    "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+    "FASTRTPS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_name("udp_only.xml")),
+}
 EVENTS = (m.Phase, m.Onset, m.Start, m.Rest, m.Goal, m.Path, m.Solve, m.Release, m.TrueGoal)
 
 
@@ -92,7 +101,11 @@ def live(folder, values=None, *, specs=None, without=(), record=False, kinds=EVE
     if specs is None:
         specs = describe_simulation(config, str(folder / "bag") if record else "")
     chosen = [spec for spec in specs if spec.name not in without]
-    with start_live_run(chosen, config, folder / "logs") as run:
+    confine = isolation._confine
+    with (
+        mock.patch.object(isolation, "_confine", lambda *given: confine(*given) | UDP_ONLY),
+        start_live_run(chosen, config, folder / "logs") as run,
+    ):
         yield Live(run, kinds)
 
 

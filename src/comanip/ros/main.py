@@ -26,6 +26,8 @@ def run_node(name: str, arguments: Sequence[str]) -> int:
         signal.signal(number, signal.default_int_handler)
     # Our matrices are small, and a pool of threads would only spin.
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+    # In Fast DDS's shared memory, a node that stalls for a second can stay deaf for good.
+    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     gc.disable()  # Start-up makes many objects, and next to no garbage.
     try:
         import rclpy
