@@ -161,7 +161,7 @@ def test_no_cut_passes_for_a_whole_read(tmp_path, storage, compression):
     bag = write_bag(tmp_path / "run.bag", ENTRIES[:300], storage, compression)
     source = bag if bag.is_file() else next(p for p in bag.iterdir() if p.suffix != ".yaml")
     content, cut = source.read_bytes(), tmp_path / f"cut{''.join(source.suffixes[-2:])}"
-    for size in np.random.default_rng(0).integers(0, len(content), 12):
+    for size in [*np.random.default_rng(0).integers(0, len(content), 12), len(content) - 1000]:
         cut.write_bytes(content[:size])
         try:
             with open_bag(cut) as opened:

@@ -19,8 +19,11 @@ class SqliteStorage(Storage):
         try:
             with closing(self._connect()) as database:
                 topics = database.execute("SELECT id, name, type FROM topics").fetchall()
+                (page_size,) = database.execute("PRAGMA page_size").fetchone()
         except sqlite3.DatabaseError as error:
             raise InputError(f"{name} is not a rosbag2 database, or is ruined: {error}.") from error
+        if self.path.stat().st_size % page_size:  # SQLite fills a last page up with zeros.
+            self._lose(CUT_SHORT)
         self._topics = {number: topic for number, topic, _ in topics}
         self.types = {topic: kind for _, topic, kind in topics}
         self.counts.update(
