@@ -3,10 +3,9 @@
 import contextlib
 import json
 import signal
-import time
 
 import numpy as np
-from live import EVENTS, PATIENCE, live
+from live import EVENTS, live
 
 from comanip.config import load_config
 from comanip.control import messages as m
@@ -103,7 +102,7 @@ class Faulty:
         if phase is m.Phase.DISARMED:
             return
         heard = len(self.of(m.Phase))
-        assert self.ask_to_arm().success
+        assert self.system.ask_to_arm().success
         self.system.wait(lambda: m.Phase.ARMING in self.of(m.Phase)[heard:])
         if phase is m.Phase.ARMING:
             return
@@ -127,16 +126,6 @@ class Faulty:
         """To and fro, so that the hand stays in its space."""
         height = self.node.config.sim.base_height + 0.45
         return np.array([0.4, -0.15 if self.hand[1] > 0 else 0.15, height])
-
-    def ask_to_arm(self, until=None):
-        """Ask until the arm is armed, or the refusal has these words."""
-        deadline = time.monotonic() + PATIENCE
-        while not (reply := self.system.request(m.Request.ARM)).success:
-            if until and until in reply.message:
-                break
-            assert time.monotonic() < deadline, reply.message
-            self.system.pause(0.1)
-        return reply
 
     @contextlib.contextmanager
     def caught_in(self, phase):

@@ -79,12 +79,19 @@ class Live:
             self.wait(reply.done)
         return reply.result()
 
-    def arm(self):
-        """Ask until every node is up and the arm is ready."""
+    def ask_to_arm(self, until=None):
+        """Ask until the arm is armed, or the refusal has these words."""
         deadline = time.monotonic() + PATIENCE
         while not (reply := self.request(m.Request.ARM)).success:
+            if until and until in reply.message:
+                break
             assert time.monotonic() < deadline, reply.message
-            self.pause(0.2)
+            self.pause(0.1)
+        return reply
+
+    def arm(self):
+        """Ask until every node is up and the arm is ready."""
+        self.ask_to_arm()
         self.wait_for(m.Phase.READY)
 
     def kill(self, name):

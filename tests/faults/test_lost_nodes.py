@@ -36,7 +36,7 @@ def check_loss_once(rig, node, blow, phase):
             check_release_from_outside(rig, struck)
         elif phase is Phase.DISARMED:
             rig.run_for(IDLE_SILENCE + 0.1)
-            assert not rig.ask_to_arm(until=node).success  # another may still be starting
+            assert not rig.system.ask_to_arm(until=node).success  # another may still be starting
         else:
             check_release(rig, node, phase, struck)
     finally:
@@ -122,4 +122,4 @@ class TestKilledAuthority:
     def test_a_new_one_starts_disarmed_and_can_be_armed(self, tmp_path):
         with faulty(tmp_path, VALUES | {"task.name": "handover"}) as rig:
             check_loss(rig, "authority", "kill", Phase.LEADING)
-            assert rig.ask_to_arm().success
+            assert rig.system.ask_to_arm().success
