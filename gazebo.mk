@@ -13,7 +13,7 @@ gazebo: $(INSTALLED) $(GAZEBO_INSTALLED)
 gazebo-env: $(GAZEBO_INSTALLED)
 
 gazebo-check: $(INSTALLED) $(GAZEBO_INSTALLED)
-	$(BIN)/python -m pytest tests/sim/check_gazebo.py $(ARGS)
+	$(BIN)/python -m pytest tests/sim/arms/check_gazebo.py $(ARGS)
 
 $(GAZEBO)/.installed:
 	$(if $(CONDA),,$(error Gazebo comes from conda-forge: install micromamba, mamba or conda, or name one as in make gazebo CONDA=/path/to/conda))

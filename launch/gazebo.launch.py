@@ -1,8 +1,8 @@
 """The nodes with an arm in Gazebo Harmonic, out of any real robot's reach."""
 
 from comanip.config import Config
-from comanip.ros import launching
-from comanip.ros.franka_gazebo import start_franka_gazebo
+from comanip.ros.bringup import launching
+from comanip.ros.bringup.franka_gazebo import start_franka_gazebo
 from launch import LaunchContext, LaunchDescription
 
 

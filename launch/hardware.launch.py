@@ -11,11 +11,11 @@ from launch_ros.actions import Node
 
 from comanip.config import Config
 from comanip.errors import InputError, SetupError
-from comanip.ros import launching
-from comanip.ros.controllers_file import write_manager_file
-from comanip.ros.options import NodeOptions
-from comanip.ros.system import NodeSpec, describe_nodes
-from comanip.ros.viewing import start_rviz
+from comanip.ros.bringup import launching
+from comanip.ros.bringup.system import NodeSpec, describe_nodes
+from comanip.ros.bringup.viewing import start_rviz
+from comanip.ros.hardware.controllers_file import write_manager_file
+from comanip.ros.runtime.options import NodeOptions
 from launch import LaunchContext, LaunchDescription
 
 ROBOT_TYPES = {"fr3": "fr3", "panda": "fer"}  # our names, and franka_description's

@@ -5,13 +5,13 @@ from pathlib import Path
 from launch.actions import LogInfo
 
 from comanip.analysis.bag_setup import ReplayOptions
-from comanip.analysis.bags import open_bag
+from comanip.analysis.bags.bag import open_bag
 from comanip.config import Config
-from comanip.ros import launching
-from comanip.ros.options import read_options
-from comanip.ros.playback import Playback
-from comanip.ros.system import describe_replay
-from comanip.ros.viewing import start_rviz
+from comanip.ros.bringup import launching
+from comanip.ros.bringup.system import describe_replay
+from comanip.ros.bringup.viewing import start_rviz
+from comanip.ros.runtime.options import read_options
+from comanip.ros.simulation.playback import Playback
 from launch import LaunchContext, LaunchDescription
 
 

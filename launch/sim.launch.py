@@ -1,7 +1,7 @@
 """The nodes with a simulated arm and person in MuJoCo, out of any real robot's reach."""
 
 from comanip.config import Config
-from comanip.ros import launching
+from comanip.ros.bringup import launching
 from launch import LaunchContext, LaunchDescription
 
 

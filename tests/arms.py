@@ -3,7 +3,7 @@
 import numpy as np
 
 from comanip.model.arm import load_arm
-from comanip.model.settings import RobotSettings
+from comanip.settings.robot import RobotSettings
 
 # What ours lack: a raised base, a continuous joint, slanted axes, a slide, and a side branch.
 OWN_URDF = """<?xml version="1.0"?>

@@ -3,7 +3,7 @@
 import numpy as np
 
 from comanip.config import load_config
-from comanip.control.messages import Phase, Release, Request
+from comanip.messages import Phase, Release, Request
 from comanip.sim.disturbances import Disturbance
 from comanip.sim.lockstep import Lockstep
 from comanip.sim.scripts import write_scripts

@@ -7,12 +7,12 @@ import signal
 import numpy as np
 from live import EVENTS, live
 
+from comanip import messages as m
 from comanip.config import load_config
-from comanip.control import messages as m
-from comanip.control.topics import NUMBERS, STRING, Delivery
-from comanip.ros.diagnostics import DIAGNOSTICS, listen_for_findings
-from comanip.ros.interfaces import make_ros, qos, ros_class
-from comanip.ros.system import describe_simulation
+from comanip.messages.topics import NUMBERS, STRING, Delivery
+from comanip.ros.bringup.system import describe_simulation
+from comanip.ros.runtime.diagnostics import DIAGNOSTICS, listen_for_findings
+from comanip.ros.runtime.interfaces import make_ros, qos, ros_class
 from comanip.sim.status import DISTURB_TOPIC, TRUTH_TOPIC
 
 VALUES = {"sim.trials": 0, "sim.speed": 4.0, "sim.patience": 0.6, "task.stiffness": [400.0] * 3}

@@ -8,10 +8,10 @@ from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
-from comanip.control.findings import Level
-from comanip.control.topics import STRING, Delivery
-from comanip.ros.diagnostics import CHECKS, DIAGNOSTICS, listen_for_findings
-from comanip.ros.interfaces import make_ros, qos, ros_class
+from comanip.messages.findings import Level
+from comanip.messages.topics import STRING, Delivery
+from comanip.ros.runtime.diagnostics import CHECKS, DIAGNOSTICS, listen_for_findings
+from comanip.ros.runtime.interfaces import make_ros, qos, ros_class
 from comanip.sim.status import DISTURB_TOPIC
 
 

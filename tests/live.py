@@ -7,15 +7,15 @@ from unittest import mock
 
 import pytest
 
+from comanip import messages as m
 from comanip.analysis.bag_setup import ReplayOptions
-from comanip.analysis.bags import open_bag
+from comanip.analysis.bags.bag import open_bag
 from comanip.config import flatten, load_config
-from comanip.control import messages as m
-from comanip.ros import isolation
-from comanip.ros.live_run import start_live_run
-from comanip.ros.options import NodeOptions
-from comanip.ros.playback import Playback
-from comanip.ros.system import describe_replay, describe_simulation
+from comanip.ros.bringup import isolation
+from comanip.ros.bringup.system import describe_replay, describe_simulation
+from comanip.ros.clients.live_run import start_live_run
+from comanip.ros.runtime.options import NodeOptions
+from comanip.ros.simulation.playback import Playback
 
 pytest.importorskip("rclpy", reason="rclpy is not installed")
 

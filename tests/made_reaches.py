@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from comanip.inference.baselines import minimum_jerk_progress
-from comanip.inference.reach import Reach
-from comanip.sim.intent import STEP, draw_reach
+from comanip.model.minimum_jerk import minimum_jerk_progress
+from comanip.sim.people.intent import STEP, draw_reach
+from comanip.tables.reach import Reach
 
 REST = 0.4  # s before each reach
 

@@ -9,32 +9,32 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from comanip.config import Config as Config
     from comanip.config import load_config as load_config
-    from comanip.inference.posterior import GoalEstimator as GoalEstimator
-    from comanip.inference.priors import guess_prior as guess_prior
-    from comanip.inference.priors import known_goals_prior as known_goals_prior
+    from comanip.inference.goal.posterior import GoalEstimator as GoalEstimator
+    from comanip.inference.goal.priors import guess_prior as guess_prior
+    from comanip.inference.goal.priors import known_goals_prior as known_goals_prior
     from comanip.inference.profile import Profile as Profile
     from comanip.inference.profile import load_profile as load_profile
-    from comanip.inference.reach import Reach as Reach
-    from comanip.inference.reach_files import read_reaches as read_reaches
     from comanip.model.arm import Arm as Arm
     from comanip.planning.plan import Plan as Plan
     from comanip.planning.planner import Planner as Planner
+    from comanip.tables.reach import Reach as Reach
+    from comanip.tables.reach_files import read_reaches as read_reaches
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "Arm": "model.arm",
     "Config": "config",
-    "GoalEstimator": "inference.posterior",
+    "GoalEstimator": "inference.goal.posterior",
     "Plan": "planning.plan",
     "Planner": "planning.planner",
     "Profile": "inference.profile",
-    "Reach": "inference.reach",
-    "guess_prior": "inference.priors",
-    "known_goals_prior": "inference.priors",
+    "Reach": "tables.reach",
+    "guess_prior": "inference.goal.priors",
+    "known_goals_prior": "inference.goal.priors",
     "load_config": "config",
     "load_profile": "inference.profile",
-    "read_reaches": "inference.reach_files",
+    "read_reaches": "tables.reach_files",
 }
 __all__ = list(_HOMES)
 

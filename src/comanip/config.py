@@ -9,14 +9,15 @@ import yaml
 from pydantic import Field, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 
-from comanip.control.controllers import ControllerSettings
-from comanip.control.settings import LimitSettings, TaskSettings
 from comanip.errors import ConfigError
-from comanip.inference.settings import InferenceSettings, OnsetSettings
-from comanip.model.settings import RobotSettings
-from comanip.parameters import Section, by_dotted_name, parameter
-from comanip.planning.settings import PlannerSettings
-from comanip.sim.settings import SimSettings
+from comanip.settings.controller import ControllerSettings
+from comanip.settings.declaration import Section, by_dotted_name, parameter
+from comanip.settings.inference import InferenceSettings, OnsetSettings
+from comanip.settings.limits import LimitSettings
+from comanip.settings.planner import PlannerSettings
+from comanip.settings.robot import RobotSettings
+from comanip.settings.sim import SimSettings
+from comanip.settings.task import TaskSettings
 
 if TYPE_CHECKING:
     from comanip.inference.profile import Profile

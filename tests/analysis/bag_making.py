@@ -8,13 +8,13 @@ import numpy as np
 from click.testing import CliRunner
 from rosbags import rosbag1, rosbag2
 
-from comanip.analysis.bags import load_typestore
-from comanip.analysis.run_record import RunRecord
+from comanip.analysis.bags.bag import load_typestore
 from comanip.cli.main import main
 from comanip.config import load_config
-from comanip.control.encoding import Encoder
-from comanip.control.messages import JointSample, State
-from comanip.control.topics import JOINT_STATE, RUN_TOPIC, STRING, TOPICS
+from comanip.control.run_record import RunRecord
+from comanip.messages import JointSample, State
+from comanip.messages.encoding import Encoder
+from comanip.messages.topics import JOINT_STATE, RUN_TOPIC, STRING, TOPICS
 from comanip.sim.lockstep import Lockstep
 from comanip.sim.scripts import write_scripts
 

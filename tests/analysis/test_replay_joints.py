@@ -18,11 +18,11 @@ from analysis.bag_making import (
     write_bag,
 )
 
-from comanip.analysis.bag_reaches import read_bag_reaches
 from comanip.analysis.bag_setup import ReplayOptions
-from comanip.analysis.recording import open_recording
-from comanip.control.topics import JOINT_STATE
-from comanip.inference.reach_files import read_reaches
+from comanip.analysis.bags.reaches import read_bag_reaches
+from comanip.analysis.bags.recording import open_recording
+from comanip.messages.topics import JOINT_STATE
+from comanip.tables.reach_files import read_reaches
 
 BAG = Path("bag")
 BROADCASTER = "/franka_robot_state_broadcaster"

@@ -12,13 +12,13 @@ import numpy as np
 import pytest
 from analysis.bag_making import ours, record_run, refusal, replay_json, run_replay, text, write_bag
 
-from comanip.analysis.bag_reaches import read_bag_reaches
+from comanip.analysis.bags.reaches import read_bag_reaches
 from comanip.analysis.replay import replay_bags
-from comanip.analysis.report import write_report
-from comanip.analysis.run_report import report_run
-from comanip.control.messages import Discard, Labels
+from comanip.analysis.reports.replay import write_report
+from comanip.analysis.reports.run import report_run
 from comanip.inference.profile import load_profile, save_profile
-from comanip.inference.reach_files import read_reaches
+from comanip.messages import Discard, Labels
+from comanip.tables.reach_files import read_reaches
 
 BAG = Path("bag")
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from comanip.analysis.charts import Chart
+from comanip import messages as m
 from comanip.analysis.figures import compute_figures
-from comanip.analysis.trial_picture import draw_trial
+from comanip.analysis.reports.charts import Chart
+from comanip.analysis.reports.trial_picture import draw_trial
 from comanip.analysis.trials import cut_trials
-from comanip.control import messages as m
 
 X = np.array([1.0, 0.0, 0.0])
 

@@ -7,7 +7,7 @@ import math
 import pytest
 from click.testing import CliRunner
 
-from comanip.analysis.benchmarks.rows import Row
+from comanip.benchmarks.rows import Row
 from comanip.cli.bench import GROUPS
 from comanip.cli.main import main
 
@@ -25,7 +25,7 @@ def measure(words):
 
 
 def test_the_planner_and_fatrop_groups_arrive_and_agree(monkeypatch):
-    monkeypatch.setattr("comanip.analysis.benchmarks.fatrop.PATIENCE", 3.0)
+    monkeypatch.setattr("comanip.benchmarks.fatrop.PATIENCE", 3.0)
     rows = measure("planner fatrop --set robot.name=point")
     assert rows["Plans that end inside the target"]["met"]
     assert rows["Bad plans that were not reported"]["met"]

@@ -7,7 +7,7 @@ from made_reaches import make_operator
 
 from comanip.cli.main import main
 from comanip.inference.profile import load_profile
-from comanip.inference.reach_files import read_reaches, write_reaches
+from comanip.tables.reach_files import read_reaches, write_reaches
 
 HABITS = {"distances": (0.4, 0.5), "slowness": 2.5}
 

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from made_reaches import make_operator
 
 from comanip.cli.main import main
-from comanip.inference.methods import METHODS
-from comanip.inference.reach_files import write_reaches
+from comanip.inference.goal.methods import METHODS
+from comanip.tables.reach_files import write_reaches
 
 START = np.array([0.4, -0.2, 0.5])
 REACHES = [replace(r, position=r.position + START, goal=r.goal + START) for r in make_operator(6)]

@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from comanip.cli.main import main
-from comanip.inference.mover import Mover, load_point_mass
+from comanip.inference.motor.reacher import Reacher, load_point_mass
 from comanip.inference.profile import load_profile
-from comanip.inference.reach_files import write_reaches
+from comanip.tables.reach_files import write_reaches
 
 
 def run(*arguments):
@@ -23,7 +23,7 @@ def result(tmp_path_factory):
 @pytest.fixture
 def reach_file(tmp_path):
     """One person's reach that is longer than either arm can follow."""
-    reach = Mover(load_point_mass(), load_profile().motor).reach((0.9, 0, 0), 0.03)[1]
+    reach = Reacher(load_point_mass(), load_profile().motor).reach((0.9, 0, 0), 0.03)[1]
     path = tmp_path / "<b>long.csv"
     write_reaches(path, [reach])
     return path

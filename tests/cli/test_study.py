@@ -14,10 +14,10 @@ from comanip.analysis.study import CONDITIONS, run_study
 from comanip.cli.main import main
 from comanip.config import load_config
 from comanip.control.strategies.base import Strategy
-from comanip.inference.reach import Reach
-from comanip.inference.reach_files import write_reaches
-from comanip.sim.intent import draw_reach
+from comanip.sim.people.intent import draw_reach
 from comanip.sim.scripts import write_scripts
+from comanip.tables.reach import Reach
+from comanip.tables.reach_files import write_reaches
 
 
 @pytest.fixture(scope="module")

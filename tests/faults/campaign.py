@@ -9,10 +9,10 @@ from closed_loop import ClosedLoop
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from comanip.control.controllers import CONTROLLERS
-from comanip.control.liveness import WATCHED_NODES
-from comanip.control.messages import TRIAL_PHASES, Command, Heartbeat, Path, Phase, State
+from comanip.control.safety.liveness import WATCHED_NODES
 from comanip.control.strategies.registry import BUILT_IN
+from comanip.messages import TRIAL_PHASES, Command, Heartbeat, Path, Phase, State
+from comanip.settings.controller import CONTROLLERS
 
 AFTERMATH = 10.0  # s at most, for the hand to come to rest
 REST_SPEED = 0.02  # m/s

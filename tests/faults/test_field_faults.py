@@ -8,9 +8,8 @@ import pytest
 from faulty import faulty
 
 from comanip.config import Config
-from comanip.control import findings
-from comanip.control.messages import Command, Goal, Onset, Path, Phase, Release, State
-from comanip.sim.scene import describe_robot
+from comanip.messages import Command, Goal, Onset, Path, Phase, Release, State, findings
+from comanip.sim.arms.scene import describe_robot
 
 LIMITS = Config().limits
 BASE_HEIGHT = 0.8

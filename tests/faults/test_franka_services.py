@@ -7,11 +7,11 @@ from faulty import faulty
 from franka_types import provide_franka_msgs
 from live import live
 
+from comanip import messages as m
 from comanip.config import Config, load_config
-from comanip.control import findings as f
-from comanip.control import messages as m
-from comanip.control.findings import Level
-from comanip.ros.system import NodeSpec
+from comanip.messages import findings as f
+from comanip.messages.findings import Level
+from comanip.ros.bringup.system import NodeSpec
 
 HANDOVER = {"task.name": "handover"}
 EXAMPLE = {"controller.name": "franka_example"}

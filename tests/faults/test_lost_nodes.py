@@ -4,9 +4,9 @@ import pytest
 from faulty import PULLING, faulty
 
 from comanip.config import Config
-from comanip.control.liveness import IDLE_SILENCE
-from comanip.control.messages import Phase
-from comanip.ros.system import STAGE_NODES
+from comanip.control.safety.liveness import IDLE_SILENCE
+from comanip.messages import Phase
+from comanip.ros.bringup.system import STAGE_NODES
 
 LIMITS, CONTROLLER = Config().limits, Config().controller
 VALUES = {"inference.observation_time": 0.35, "sim.speed": 2.0}  # time to catch it observing

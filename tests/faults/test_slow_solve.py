@@ -4,8 +4,8 @@ import numpy as np
 from faulty import faulty
 from live import EVENTS
 
-from comanip.control.messages import Command, Goal, Path, Phase, Release
-from comanip.ros.system import NodeSpec
+from comanip.messages import Command, Goal, Path, Phase, Release
+from comanip.ros.bringup.system import NodeSpec
 
 # The real node, whose solves keep a core busy while the file in its first argument exists.
 SLOW_PLANNER = """

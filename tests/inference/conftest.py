@@ -1,6 +1,6 @@
 import pytest
 
-from comanip.inference.reach_files import read_reaches
+from comanip.tables.reach_files import read_reaches
 
 
 @pytest.fixture(scope="session")

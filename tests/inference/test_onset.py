@@ -5,7 +5,7 @@ import pytest
 from made_reaches import REST, add_noise, make_operator, make_stroke
 
 from comanip.inference.onset import OnsetDetector
-from comanip.inference.settings import OnsetSettings
+from comanip.settings.inference import OnsetSettings
 
 
 def detect(t, positions):

@@ -4,9 +4,9 @@ import pytest
 from made_reaches import make_stroke
 
 from comanip.errors import InputError
-from comanip.inference.methods import infer_goals
+from comanip.inference.goal.methods import infer_goals
 from comanip.inference.profile import load_profile, save_profile
-from comanip.inference.settings import InferenceSettings
+from comanip.settings.inference import InferenceSettings
 
 STORED = Path(__file__).parents[1] / "stored" / "v1" / "profile.yaml"
 

@@ -7,14 +7,14 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 
 from comanip.errors import InputError
-from comanip.inference.profile import load_profile
-from comanip.inference.transition import EARLIEST, LATEST, TransitionPoint, to_inputs
-from comanip.inference.transition_fit import (
+from comanip.inference.fitting.transition import (
     STD_FLOOR,
     fit_transition,
     measure_transitions,
     read_transition_table,
 )
+from comanip.inference.profile import load_profile
+from comanip.inference.transition import EARLIEST, LATEST, TransitionPoint, to_inputs
 
 MODEL = load_profile().transition
 HEADER = "distance_over_arm,width,peak_fraction,fraction_lo95,fraction_hi95\n"

@@ -6,7 +6,7 @@ from arms import OWN_URDF, load
 
 from comanip.errors import InputError
 from comanip.model.arm import load_arm
-from comanip.model.settings import RobotSettings
+from comanip.settings.robot import RobotSettings
 
 
 @pytest.mark.parametrize("name", ["fr3", "panda"])

@@ -9,7 +9,7 @@ from arms import assert_arrives, load
 
 from comanip.errors import SetupError
 from comanip.planning.planner import Planner
-from comanip.planning.settings import MotorModel, PlannerSettings
+from comanip.settings.planner import MotorModel, PlannerSettings
 
 START = """
 import sys, casadi as ca

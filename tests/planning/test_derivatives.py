@@ -9,7 +9,7 @@ from comanip.model.symbolic import SymbolicArm
 from comanip.planning.expressions import reference_kernels
 from comanip.planning.expressions.step import Form
 from comanip.planning.planner import Planner
-from comanip.planning.settings import MotorModel, PlannerSettings, paper_motor_model
+from comanip.settings.planner import MotorModel, PlannerSettings, paper_motor_model
 
 MODELS = {"fr3": MotorModel(), "planar": paper_motor_model()}
 

@@ -7,7 +7,7 @@ from arms import load
 from comanip.errors import InputError, PlanningError
 from comanip.planning.paper_estimator import PaperEstimator
 from comanip.planning.planner import Planner
-from comanip.planning.settings import MotorModel, PlannerSettings
+from comanip.settings.planner import MotorModel, PlannerSettings
 
 ARM, GOAL, WIDTH = load("point", payload_mass=0), np.array([0.25, 0.1, 0.0]), 0.04
 

@@ -8,12 +8,12 @@ import pinocchio as pin
 import pytest
 from arms import assert_arrives, load
 
-from comanip.analysis.benchmarks.cases import Cases
-from comanip.analysis.benchmarks.rows import Run
+from comanip.benchmarks.cases import Cases
+from comanip.benchmarks.rows import Run
 from comanip.config import Config
 from comanip.errors import InputError, PlanningError
 from comanip.planning.planner import Planner
-from comanip.planning.settings import MotorModel, PlannerSettings, paper_motor_model
+from comanip.settings.planner import MotorModel, PlannerSettings, paper_motor_model
 
 FR3 = load("fr3")
 HAND, STILL = FR3.hand_pose(FR3.ready)[0], np.zeros(7)

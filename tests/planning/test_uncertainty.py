@@ -7,7 +7,7 @@ from arms import load
 
 from comanip.planning.expressions.uncertainty import expected_reward
 from comanip.planning.planner import Planner
-from comanip.planning.settings import MotorModel, PlannerSettings, paper_motor_model
+from comanip.settings.planner import MotorModel, PlannerSettings, paper_motor_model
 
 SAMPLES = 40_000
 

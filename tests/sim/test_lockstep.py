@@ -3,7 +3,7 @@ import pytest
 from closed_loop import ClosedLoop
 from played import measure_miss, play
 
-from comanip.control.messages import Phase, Request, TrueGoal
+from comanip.messages import Phase, Request, TrueGoal
 
 PULLING = {"sync": Phase.ASSISTING, "handover": Phase.LEADING}
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from comanip.config import Config
-from comanip.control.messages import Goal, Heartbeat, Onset, Phase, Solve, StrategyChoice
+from comanip.messages import Goal, Heartbeat, Onset, Phase, Solve, StrategyChoice
 from comanip.sim.pacing import Pacing
 
 

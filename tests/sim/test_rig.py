@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from comanip.config import load_config
-from comanip.control.messages import Phase
 from comanip.errors import ConfigError, SetupError
+from comanip.messages import Phase
 from comanip.sim.disturbances import Disturbance, parse_disturbance
 from comanip.sim.rig import Rig
 

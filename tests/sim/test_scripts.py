@@ -6,11 +6,11 @@ import pytest
 
 from comanip.config import load_config
 from comanip.errors import InputError
-from comanip.inference.reach import Reach
-from comanip.inference.reach_files import read_reaches
-from comanip.sim.intent import STEP, retrace
+from comanip.settings.sim import Behaviour
+from comanip.sim.people.intent import STEP, retrace
 from comanip.sim.scripts import write_scripts
-from comanip.sim.settings import Behaviour
+from comanip.tables.reach import Reach
+from comanip.tables.reach_files import read_reaches
 
 
 def configure(**values):

@@ -9,9 +9,9 @@ from pathlib import Path
 from franka_msgs.msg import FrankaRobotState
 from franka_msgs.srv import SetFullCollisionBehavior, SetLoad
 
-from comanip.control.encoding import Encoder
-from comanip.control.topics import JOINT_STATE, STRING, Delivery
-from comanip.ros.interfaces import make_ros, qos, ros_class
+from comanip.messages.encoding import Encoder
+from comanip.messages.topics import JOINT_STATE, STRING, Delivery
+from comanip.ros.runtime.interfaces import make_ros, qos, ros_class
 
 REFUSAL = "libfranka: Set Load command rejected: invalid argument"
 MOST_MASS = 3.0
@@ -65,7 +65,7 @@ def main(journal, prefix, hand):
     import rclpy
 
     from comanip.config import load_config
-    from comanip.ros.node import ComanipNode
+    from comanip.ros.runtime.node import ComanipNode
 
     def note(call):
         with Path(journal).open("a") as file:

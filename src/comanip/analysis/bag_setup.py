@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from comanip.analysis.run_record import RunRecord
 from comanip.config import Config, flatten, load_config
-from comanip.control.joint_names import locate_joints
-from comanip.control.messages import KnownGoals
+from comanip.control.estimation.joint_names import locate_joints
+from comanip.control.run_record import RunRecord
 from comanip.errors import InputError
 from comanip.inference.profile import Profile
-from comanip.inference.reach_files import read_goals
+from comanip.messages import KnownGoals
 from comanip.model.arm import Arm
+from comanip.tables.reach_files import read_goals
 
 FRANKA_JOINT = re.compile(r"(?P<prefix>|.*[_/])(?P<type>fr3|fer|panda)_joint1")
 # The parameters that the hand's state, and so the cut into trials, depend on.

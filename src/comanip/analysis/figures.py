@@ -6,7 +6,7 @@ import numpy as np
 
 from comanip.analysis.trials import Trial
 from comanip.arrays import Array
-from comanip.control.messages import Command, Phase
+from comanip.messages import Command, Phase
 
 Figures = dict[str, Any]
 

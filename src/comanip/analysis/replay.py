@@ -12,18 +12,18 @@ from markupsafe import Markup
 from tqdm import tqdm
 
 from comanip import __version__
-from comanip.analysis.bag_files import name_bags
-from comanip.analysis.bag_reaches import to_reach
 from comanip.analysis.bag_setup import ReplayOptions, Setup
-from comanip.analysis.bag_topics import AmbiguousTopicError
+from comanip.analysis.bags.files import name_bags
+from comanip.analysis.bags.reaches import to_reach
+from comanip.analysis.bags.recording import Recording, open_recording
+from comanip.analysis.bags.rerun import Rerun
+from comanip.analysis.bags.topics import AmbiguousTopicError
 from comanip.analysis.figures import Figures, compute_estimate_figures, compute_figures
-from comanip.analysis.recording import Recording, open_recording
-from comanip.analysis.rerun import Rerun
-from comanip.analysis.trial_picture import draw_trial
+from comanip.analysis.reports.trial_picture import draw_trial
 from comanip.analysis.trials import DISCARDED, Trial
 from comanip.config import Config, flatten
 from comanip.errors import ConfigError, InputError
-from comanip.inference.reach import Reach
+from comanip.tables.reach import Reach
 
 MAX_PICTURES = 2000  # in one report; more would make it slow to open
 SAME_ESTIMATE = 0.001  # m within which an estimate reproduces the live one

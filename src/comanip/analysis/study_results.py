@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import bdtr
 
 from comanip.analysis.figures import Figures
-from comanip.analysis.page import Table, format_number
+from comanip.analysis.reports.page import Table, format_number
 from comanip.arrays import Array
 from comanip.errors import InputError
 

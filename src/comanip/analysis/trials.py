@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from comanip.arrays import Array
-from comanip.control.messages import (
+from comanip.messages import (
     TRIAL_PHASES,
     Command,
     Discard,

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from comanip.analysis.benchmarks.rows import Run
-from comanip.analysis.benchmarks.tables import (
+from comanip.benchmarks.rows import Run
+from comanip.benchmarks.tables import (
     HEADINGS,
     find_table,
     format_cells,
@@ -23,17 +23,17 @@ from comanip.errors import InputError, SetupError
 
 # Each module has `measure(run: Run) -> Iterable[Row]`, and raises SetupError if it cannot run here.
 GROUPS = {
-    "planner": "comanip.analysis.benchmarks.planner",
-    "ipopt": "comanip.analysis.benchmarks.ipopt",
-    "fatrop": "comanip.analysis.benchmarks.fatrop",
-    "crocoddyl": "comanip.analysis.benchmarks.fddp",
-    "inference": "comanip.analysis.benchmarks.inference",
-    "goals": "comanip.analysis.benchmarks.goals",
-    "replay": "comanip.analysis.benchmarks.replay",
-    "study": "comanip.analysis.benchmarks.study",
-    "commands": "comanip.analysis.benchmarks.commands",
-    "nodes": "comanip.ros.benchmarks.nodes",
-    "long_run": "comanip.ros.benchmarks.long_run",
+    "planner": "comanip.benchmarks.planner",
+    "ipopt": "comanip.benchmarks.ipopt",
+    "fatrop": "comanip.benchmarks.fatrop",
+    "crocoddyl": "comanip.benchmarks.fddp",
+    "inference": "comanip.benchmarks.inference",
+    "goals": "comanip.benchmarks.goals",
+    "replay": "comanip.benchmarks.replay",
+    "study": "comanip.benchmarks.study",
+    "commands": "comanip.benchmarks.commands",
+    "nodes": "comanip.benchmarks.live.nodes",
+    "long_run": "comanip.benchmarks.live.long_run",
 }
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from comanip.analysis.tables import write_csv
-from comanip.control.messages import Request
 from comanip.errors import InputError
+from comanip.messages import Request
+from comanip.tables.writing import write_csv
 
 if TYPE_CHECKING:
-    from comanip.ros.experiment_client import ExperimentClient
+    from comanip.ros.clients.experiment import ExperimentClient
 
 WIDTH = re.compile(r"(\d+(?:[.,]\d*)?|[.,]\d+)\s*(mm|cm|m)?", re.IGNORECASE)
 METRES = {"mm": 1e-3, "cm": 1e-2, "m": 1.0}

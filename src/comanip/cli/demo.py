@@ -15,14 +15,14 @@ from comanip.cli.options import (
 )
 from comanip.cli.text_tables import print_table
 from comanip.config import Config, load_config, read_parameter_file
-from comanip.control.settings import TaskName
 from comanip.default_file import find_default_file
 from comanip.errors import ComanipError
 from comanip.folders import make_result_folder
-from comanip.ros.demo import play_demo
-from comanip.ros.live_run import require_ros
-from comanip.ros.preflight import check_simulation
-from comanip.sim.settings import PhysicsName
+from comanip.ros.bringup.preflight import check_simulation
+from comanip.ros.clients.demo import play_demo
+from comanip.ros.clients.live_run import require_ros
+from comanip.settings.sim import PhysicsName
+from comanip.settings.task import TaskName
 
 INTERRUPTED = 130  # the shell's status for Ctrl-C
 # Each column's heading, key, and factor from the key's unit.
@@ -72,7 +72,7 @@ def demo(
             raise click.exceptions.Exit(INTERRUPTED) from None
         raise
 
-    from comanip.analysis.run_report import report_run
+    from comanip.analysis.reports.run import report_run
 
     trials = report_run(bag, report)
     if as_json:
@@ -102,7 +102,7 @@ def _configure(
 
 
 def _print_trials(trials: list[dict[str, Any]]) -> None:
-    from comanip.analysis.page import Table, format_number
+    from comanip.analysis.reports.page import Table, format_number
 
     rows = [
         [

@@ -8,9 +8,9 @@ import click
 
 from comanip.cli.options import config_options, json_option, print_json
 from comanip.config import Config
-from comanip.control.findings import Finding, Level
-from comanip.ros.client import join_system
-from comanip.ros.live_run import divert_stdout
+from comanip.messages.findings import Finding, Level
+from comanip.ros.clients.live_run import divert_stdout
+from comanip.ros.clients.session import join_system
 
 COLOURS = {Level.OK: "green", Level.WARN: "yellow", Level.ERROR: "red"}
 INDENT = 28
@@ -35,7 +35,7 @@ def doctor(
     configuration given here. The status is 1 if the arm could not be armed.
     """
     with divert_stdout(), join_system("doctor", namespace, config) as node:
-        from comanip.ros.doctor import examine
+        from comanip.ros.clients.doctor import examine
 
         if joint_topic:
             node.options = node.options.model_copy(update={"joint_topic": joint_topic})

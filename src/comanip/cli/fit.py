@@ -14,11 +14,11 @@ from comanip.cli.unit_options import unit_options
 from comanip.config import load_config, read_parameter_file
 from comanip.errors import InputError
 from comanip.inference.profile import check_unused, save_profile
-from comanip.inference.reach import Reach
-from comanip.inference.reach_files import read_reaches
+from comanip.tables.reach import Reach
+from comanip.tables.reach_files import read_reaches
 
 if TYPE_CHECKING:
-    from comanip.inference.profile_fit import Comparison
+    from comanip.inference.fitting.profile import Comparison
 
 NOTICEABLE = 0.03  # a smaller change of an error counts as none
 
@@ -59,8 +59,8 @@ def fit(
     It adapts the shipped profile, or the one given with --profile. Twenty reaches are enough for
     one operator. A reach's goal is taken from the goal columns, or else is where it ends.
     """
-    from comanip.inference.profile_fit import FOLDS, cross_validate, fit_profile
-    from comanip.inference.transition_fit import read_transition_table
+    from comanip.inference.fitting.profile import FOLDS, cross_validate, fit_profile
+    from comanip.inference.fitting.transition import read_transition_table
 
     check_unused(out)
     if not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
@@ -102,19 +102,19 @@ def fit(
 
 
 def _read(files: tuple[Path, ...], units: dict[str, str], overrides: dict[str, Any]) -> list[Reach]:
-    from comanip.analysis.bag_files import is_bag
+    from comanip.analysis.bags.files import is_bag
 
     files = tuple({file.resolve(): file for file in files}.values())
     reaches = [reach for file in files if not is_bag(file) for reach in read_reaches(file, **units)]
     if bags := [file for file in files if is_bag(file)]:
-        from comanip.analysis.bag_reaches import read_bag_reaches
+        from comanip.analysis.bags.reaches import read_bag_reaches
 
         reaches += read_bag_reaches(bags, overrides, lambda text: click.echo(text, err=True))
     return reaches
 
 
 def _choose(reaches: list[Reach], subjects: tuple[str, ...]) -> list[Reach]:
-    from comanip.inference.profile_fit import MIN_REACHES, is_usable
+    from comanip.inference.fitting.profile import MIN_REACHES, is_usable
 
     present = list(dict.fromkeys(reach.subject for reach in reaches))
     if missing := [subject for subject in subjects if subject not in present]:

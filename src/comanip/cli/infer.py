@@ -15,11 +15,11 @@ from comanip.cli.text_tables import make_printable
 from comanip.cli.unit_options import unit_options
 from comanip.config import Config
 from comanip.errors import InputError
-from comanip.inference.methods import METHODS, Answer, infer_goals
-from comanip.inference.reach import Reach
-from comanip.inference.reach_files import MAX_REACH, read_goals, read_reaches
-from comanip.inference.scoring import choose_goal, score
-from comanip.inference.settings import PriorKind
+from comanip.inference.goal.methods import METHODS, Answer, infer_goals
+from comanip.inference.goal.scoring import choose_goal, score
+from comanip.settings.inference import PriorKind
+from comanip.tables.reach import Reach
+from comanip.tables.reach_files import MAX_REACH, read_goals, read_reaches
 
 MAX_ELAPSED = 60  # s
 MAX_LISTED = 20  # trials that are printed for people

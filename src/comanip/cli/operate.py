@@ -12,12 +12,12 @@ import click
 from comanip.cli.console import Console, describe_setting, describe_trial
 from comanip.cli.doctor import namespace_option
 from comanip.config import Config
-from comanip.control.messages import Release
 from comanip.errors import ComanipError
-from comanip.ros.client import join_system
+from comanip.messages import Release
+from comanip.ros.clients.session import join_system
 
 if TYPE_CHECKING:
-    from comanip.ros.experiment_client import ExperimentClient
+    from comanip.ros.clients.experiment import ExperimentClient
 
 REFRESH_PERIOD = 0.2  # s
 LEAVING = ("quit", "exit")
@@ -32,7 +32,7 @@ def operate(namespace: str) -> None:
     carried out in turn, up to the first that fails, and leave the arm as they set it.
     """
     with join_system("operate", namespace, Config()) as node:
-        from comanip.ros.experiment_client import ExperimentClient
+        from comanip.ros.clients.experiment import ExperimentClient
 
         client = ExperimentClient(node, _report_fault)
         with client.serving():

@@ -9,9 +9,9 @@ from comanip.arrays import Array
 from comanip.cli.options import config_options, json_option, print_json
 from comanip.config import Config
 from comanip.errors import InputError
-from comanip.model.settings import BUILT_IN_ARMS
 from comanip.planning.planner import SOLVERS, Plan, Planner
-from comanip.planning.settings import paper_motor_model
+from comanip.settings.planner import paper_motor_model
+from comanip.settings.robot import BUILT_IN_ARMS
 
 MAX_REACH = 5.0  # m
 LISTED_ROWS = 10

@@ -18,7 +18,7 @@ from comanip.cli.options import (
 from comanip.cli.text_tables import make_printable, print_table
 from comanip.config import read_parameter_file
 from comanip.folders import make_result_folder
-from comanip.inference.settings import Method
+from comanip.settings.inference import Method
 
 if TYPE_CHECKING:
     from comanip.analysis.bag_setup import ReplayOptions
@@ -55,8 +55,8 @@ def replay(
     Each of BAGS is a rosbag2 folder, an .mcap, .db3 or .bag file, or a folder of bags. A bag that
     comanip recorded is replayed with its own settings, and yours are shown beside them.
     """
-    from comanip.analysis.bag_files import check_outside, find_bags
-    from comanip.analysis.replay_files import write_results
+    from comanip.analysis.bags.files import check_outside, find_bags
+    from comanip.analysis.reports.replay_files import write_results
 
     options = _gather_options(config_files, overrides, choices)
     paths = find_bags(bags)
@@ -102,7 +102,7 @@ def _gather_options(
 
 
 def _replay_asking(paths: Sequence[Path], options: "ReplayOptions") -> "Replay":
-    from comanip.analysis.bag_topics import AmbiguousTopicError
+    from comanip.analysis.bags.topics import AmbiguousTopicError
     from comanip.analysis.replay import replay_bags
 
     try:
@@ -115,7 +115,7 @@ def _replay_asking(paths: Sequence[Path], options: "ReplayOptions") -> "Replay":
 
 
 def _as_json(result: "Replay") -> dict[str, Any]:
-    from comanip.analysis.groups import summarise_groups
+    from comanip.analysis.reports.groups import summarise_groups
 
     return {
         "samples": sum(bag.samples for bag in result.bags),
@@ -130,7 +130,7 @@ def _as_json(result: "Replay") -> dict[str, Any]:
 
 
 def _print_warnings(result: "Replay") -> None:
-    from comanip.analysis.report import list_warnings
+    from comanip.analysis.reports.replay import list_warnings
 
     lines = [f"Note: {bag.path}: {note}" for bag in result.bags for note in bag.notes]
     for trial in result.select("dropped")[:MAX_LISTED]:
@@ -140,7 +140,7 @@ def _print_warnings(result: "Replay") -> None:
 
 
 def _print_summary(result: "Replay") -> None:
-    from comanip.analysis import report
+    from comanip.analysis.reports import replay as report
 
     sources = dict.fromkeys((bag.robot, bag.joint_topic, bag.wrench_topic) for bag in result.bags)
     for robot, joints, wrench in sources:

@@ -12,10 +12,10 @@ from comanip.cli.unit_options import unit_options
 from comanip.config import Config
 from comanip.errors import InputError
 from comanip.folders import make_result_folder
-from comanip.inference.reach_files import read_reaches
+from comanip.tables.reach_files import read_reaches
 
 if TYPE_CHECKING:
-    from comanip.analysis.page import Table
+    from comanip.analysis.reports.page import Table
 
 
 @click.command()

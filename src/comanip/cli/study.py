@@ -18,12 +18,12 @@ from comanip.cli.unit_options import unit_options
 from comanip.config import flatten, load_config
 from comanip.errors import InputError
 from comanip.folders import make_result_folder
-from comanip.sim.settings import Behaviour
+from comanip.settings.sim import Behaviour
 
 if TYPE_CHECKING:
     from comanip.analysis.figures import Figures
     from comanip.analysis.study_results import Results
-    from comanip.inference.reach import Reach
+    from comanip.tables.reach import Reach
 
 MAX_REACHES = 20_000  # per study; their scripts take 50 kB each
 HOPELESS_AFTER = 10  # reaches
@@ -98,8 +98,8 @@ def study(
     """
     from comanip.analysis.study import CONDITIONS, run_study
     from comanip.analysis.study_results import Results
-    from comanip.inference.reach_files import read_reaches
     from comanip.sim.scripts import write_scripts
+    from comanip.tables.reach_files import read_reaches
 
     names = _choose_strategies(strategies, more_strategies, against)
     chosen = {"sim.known_goals": known_goals, "sim.behaviour": behaviour, "sim.seed": seed}
@@ -114,7 +114,7 @@ def study(
     played = run_study(config, profile, scripts, names, min(jobs or _count_cores(), len(scripts)))
     results = Results(_collect(played, len(scripts), folder / "trials.csv"), against)
 
-    from comanip.analysis.study_report import describe_changes, write_study_report
+    from comanip.analysis.reports.study import describe_changes, write_study_report
 
     standard = flatten(load_config(overrides=CONDITIONS))
     changes = {
@@ -172,7 +172,7 @@ def _collect(played: Iterable[list["Figures"]], total: int, table: Path) -> list
     from tqdm import tqdm
 
     from comanip.analysis.study_results import Results
-    from comanip.analysis.tables import write_csv
+    from comanip.tables.writing import write_csv
 
     reaches = []
     try:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from comanip.analysis.page import Table
+    from comanip.analysis.reports.page import Table
 
 
 def print_table(table: "Table") -> None:

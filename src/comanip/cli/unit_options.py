@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from comanip.inference.units import LENGTH_UNITS, TIME_UNITS
+from comanip.tables.units import LENGTH_UNITS, TIME_UNITS
 
 
 def unit_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from comanip.arrays import Array
-from comanip.control.messages import Goal, Path, Transition
+from comanip.messages import Goal, Path, Transition
 
 SET_OFF = 0.003  # m
 
 
 @dataclass(slots=True)
-class Trial:
+class TrialContext:
     """Its stamp and origin are the onset's; the rest is the latest to have arrived in time."""
 
     stamp: float

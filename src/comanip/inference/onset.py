@@ -1,7 +1,7 @@
 """Causal detection of the start of a reach, and of rest.
 
-A reach shows as three successive legs of the path that head the same way and get longer. A spike
-has one leg, a knock slows down or comes back, and a sag is too slow. Plain floats keep it quick.
+A reach shows as three successive chords of the path that head the same way and get longer. A spike
+has one chord, a knock slows down or comes back, and a sag is too slow. Plain floats keep it quick.
 """
 
 import math
@@ -12,15 +12,15 @@ from statistics import median
 import numpy as np
 
 from comanip.arrays import Array
-from comanip.inference.settings import OnsetSettings
+from comanip.settings.inference import OnsetSettings
 
 Point = tuple[float, ...]
 
 MIN_INTERVAL = 0.0035  # s: faster streams are thinned, which bounds the cost
 MAX_GAP = 0.25  # s without a sample, after which the past says nothing
 NOISE_TIME = 0.5  # s over which the sensor's noise is averaged
-# The leg's duration, in units of half the confirmation time, and how much the last leg must exceed
-# the one before. The longer a motion lasts, the less it has to be speeding up.
+# A chord's duration, in units of half the confirmation time, and how much the last chord must
+# exceed the one before. The longer a motion lasts, the less it has to be speeding up.
 SCALES = ((1, 1.2), (3, 1.0), (8, 0.6))
 FAR = 5  # times the confirmation distance: no knock goes this far, so it need not speed up
 
@@ -33,8 +33,8 @@ class OnsetDetector:
 
     def __init__(self, settings: OnsetSettings) -> None:
         self._settings = settings
-        self._leg_time = max(settings.confirm_time / 2, 0.01)
-        self._memory = max(4 * SCALES[-1][0] * self._leg_time, settings.rest_time) + MAX_GAP
+        self._chord_time = max(settings.confirm_time / 2, 0.01)
+        self._memory = max(4 * SCALES[-1][0] * self._chord_time, settings.rest_time) + MAX_GAP
         self.reset()
 
     def reset(self) -> None:
@@ -55,9 +55,9 @@ class OnsetDetector:
         if not self._armed:
             return None
         for scale, growth in SCALES:
-            if self._is_reaching(scale * self._leg_time, growth):
+            if self._is_reaching(scale * self._chord_time, growth):
                 self.moving, self._armed = True, False
-                return self._date_back(scale * self._leg_time)
+                return self._date_back(scale * self._chord_time)
         return None
 
     def _record(self, t: float, point: Point) -> bool:
@@ -102,30 +102,30 @@ class OnsetDetector:
         points = (self._point_at(now - duration * third / 3) for third in range(4))
         return all(math.dist(a, b) <= allowed for a, b in pairwise(points))
 
-    def _is_reaching(self, leg_time: float, growth: float) -> bool:
+    def _is_reaching(self, chord_time: float, growth: float) -> bool:
         settings, now, end = self._settings, self._times[-1], self._points[-1]
-        begin = self._points[bisect_left(self._times, now - 3 * leg_time)]
-        needed = max(settings.confirm_distance, 2.5 * settings.speed * leg_time) + 5 * self._noise
+        begin = self._points[bisect_left(self._times, now - 3 * chord_time)]
+        needed = max(settings.confirm_distance, 2.5 * settings.speed * chord_time) + 5 * self._noise
         if math.dist(begin, end) < needed:
             return False
-        points = [self._point_at(now - leg * leg_time) for leg in (3, 2, 1)] + [end]
+        points = [self._point_at(now - chord * chord_time) for chord in (3, 2, 1)] + [end]
         first, second, third = (math.dist(a, b) for a, b in pairwise(points))
         total = math.dist(points[0], end)
         is_far = total > FAR * settings.confirm_distance
         return (
             total > 0.8 * (first + second + third)
-            and min(second, third) > settings.speed * leg_time + self._noise
+            and min(second, third) > settings.speed * chord_time + self._noise
             and first > 0.1 * max(second, third) + self._noise
             and second > 0.3 * third
             and third > (0.5 if is_far else growth) * second
         )
 
-    def _date_back(self, leg_time: float) -> tuple[float, Array] | None:
+    def _date_back(self, chord_time: float) -> tuple[float, Array] | None:
         """Find where the motion began. There is no onset if it began before the stream did."""
         settings, times, points = self._settings, self._times, self._points
         # Speed is taken over a span long enough for the noise not to pass for motion.
-        span = min(max(leg_time / 2, 3 * self._noise / settings.speed), 0.2)
-        index = bisect_left(times, times[-1] - leg_time)
+        span = min(max(chord_time / 2, 3 * self._noise / settings.speed), 0.2)
+        index = bisect_left(times, times[-1] - chord_time)
         while index >= 0 and self._speed_at(times[index], span) > settings.speed:
             index -= 1
         if index < 0:

@@ -8,10 +8,10 @@ import yaml
 from pydantic import ValidationError
 
 from comanip.errors import InputError
-from comanip.inference.goal_model import GoalModel
+from comanip.inference.goal.model import GoalModel
 from comanip.inference.transition import TransitionModel
-from comanip.parameters import Section
-from comanip.planning.settings import MotorModel
+from comanip.settings.declaration import Section
+from comanip.settings.planner import MotorModel
 
 PROFILE_VERSION = 1
 DEFAULT_PROFILE = Path(__file__).with_name("default_profile.yaml")

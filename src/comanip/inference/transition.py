@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 from comanip.arrays import Array
-from comanip.parameters import Section
+from comanip.settings.declaration import Section
 
 ARM_LENGTH = 0.584  # m: the mean of the recorded subjects
 EARLIEST, LATEST = 0.3, 0.95  # the range of fractions in which a transition is looked for

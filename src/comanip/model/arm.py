@@ -10,7 +10,7 @@ import pinocchio as pin
 from comanip.arrays import Array
 from comanip.errors import ConfigError, InputError
 from comanip.model.description import find_root_and_tip, parse_description, read_description
-from comanip.model.settings import RobotSettings
+from comanip.settings.robot import RobotSettings
 
 MAX_JOINTS = 12
 _FRANKA_READY = (0.0, -math.pi / 4, 0.0, -3 * math.pi / 4, 0.0, math.pi / 2, math.pi / 4)

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from comanip.errors import ConfigError, InputError
-from comanip.model.settings import BUILT_IN_ARMS, RobotSettings
+from comanip.settings.robot import BUILT_IN_ARMS, RobotSettings
 
 
 def read_description(settings: RobotSettings) -> str:

@@ -12,7 +12,7 @@ from comanip.planning.first_guess import FirstGuess
 from comanip.planning.ilqr import Ilqr
 from comanip.planning.kernels import Kernels, load_kernels, solver_recipes
 from comanip.planning.problem import Problem
-from comanip.planning.settings import PAPER_STEP, MotorModel, PlannerSettings
+from comanip.settings.planner import PAPER_STEP, MotorModel, PlannerSettings
 
 MIN_ELAPSED, MAX_ELAPSED = 0.02, 60.0  # s
 

@@ -20,8 +20,8 @@ from comanip.planning.ilqr import Ilqr
 from comanip.planning.kernels import load_kernels, solver_recipes
 from comanip.planning.plan import Plan
 from comanip.planning.problem import Problem
-from comanip.planning.settings import MotorModel, PlannerSettings
 from comanip.planning.sweep import Sweep
+from comanip.settings.planner import MotorModel, PlannerSettings
 
 __all__ = ["SOLVERS", "Plan", "Planner"]
 

@@ -11,8 +11,8 @@ from comanip.model.symbolic import inertia_values
 from comanip.planning.expressions.layout import by_name, row_layout
 from comanip.planning.expressions.problem_kernels import INSTANT
 from comanip.planning.kernels import Kernels
-from comanip.planning.settings import MotorModel, PlannerSettings
 from comanip.planning.sweep import Sweep
+from comanip.settings.planner import MotorModel, PlannerSettings
 
 # Costs are in seconds of full reward. These weights are per second of the plan:
 TILT_WEIGHT = 50.0  # per rad², for the orientation that the controller holds

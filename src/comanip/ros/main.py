@@ -15,8 +15,8 @@ LONGEST_TEARDOWN = 5  # s
 
 
 def node_class(name: str) -> Any:
-    """The node `some_name` is the class `SomeNameNode` in the module `some_name_node`."""
-    module = importlib.import_module(f"comanip.ros.{name}_node")
+    """The node `some_name` is the class `SomeNameNode` in the module `nodes.some_name`."""
+    module = importlib.import_module(f"comanip.ros.nodes.{name}")
     return getattr(module, name.title().replace("_", "") + "Node")
 
 

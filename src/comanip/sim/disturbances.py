@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from pydantic import Field, ValidationError
 
-from comanip.control.messages import Phase
 from comanip.errors import ConfigError
-from comanip.parameters import Section, Vector3
+from comanip.messages import Phase
+from comanip.settings.declaration import Section, Vector3
 
 
 class Conditions(Section):

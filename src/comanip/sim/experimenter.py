@@ -7,7 +7,7 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.messages import (
+from comanip.messages import (
     TRIAL_PHASES,
     Guess,
     KnownGoals,

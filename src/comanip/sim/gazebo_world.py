@@ -6,8 +6,15 @@ from xml.etree.ElementTree import Element, SubElement
 from xml.sax.saxutils import escape
 
 from comanip.model.arm import Arm
-from comanip.sim.intent import STEP
-from comanip.sim.scene import FLOOR_COLOUR, GOAL_COLOUR, GOAL_RADIUS, build_scene, fix_link, spell
+from comanip.sim.arms.scene import (
+    FLOOR_COLOUR,
+    GOAL_COLOUR,
+    GOAL_RADIUS,
+    build_scene,
+    fix_link,
+    spell,
+)
+from comanip.sim.people.intent import STEP
 
 UNLIMITED = "1e9"
 BROADCASTER = (

@@ -7,13 +7,13 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.command_adapter import CommandAdapter
-from comanip.control.messages import Command, PersonForce, Phase, Release, Request, Tick
-from comanip.control.pipeline import Pipeline
+from comanip.control.controllers.adapter import CommandAdapter
+from comanip.control.stages.pipeline import Pipeline
 from comanip.errors import RefusedError
 from comanip.inference.profile import Profile
+from comanip.messages import Command, PersonForce, Phase, Release, Request, Tick
 from comanip.sim.experimenter import Experimenter
-from comanip.sim.intent import STEP
+from comanip.sim.people.intent import STEP
 from comanip.sim.rig import Rig
 from comanip.sim.scripts import Script
 

@@ -4,8 +4,9 @@ import math
 from collections import deque
 
 from comanip.config import Config
-from comanip.control.liveness import WATCHED_NODES
-from comanip.control.messages import (
+from comanip.control.safety.liveness import WATCHED_NODES
+from comanip.control.strategies.registry import BUILT_IN, find_strategy
+from comanip.messages import (
     PLANNING_PHASES,
     Goal,
     Heartbeat,
@@ -14,7 +15,6 @@ from comanip.control.messages import (
     Solve,
     StrategyChoice,
 )
-from comanip.control.strategies.registry import BUILT_IN, find_strategy
 
 STREAM_PERIODS = 2.5  # of `task.rate`, by which state and commands may lag
 SOLVE_LAG = 0.016  # s, for an estimate and for its plan

@@ -8,20 +8,20 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.controller_parameters import compute_controller_parameters
-from comanip.control.messages import Command, JointSample, Phase
+from comanip.control.controllers.parameters import compute_controller_parameters
+from comanip.messages import Command, JointSample, Phase
 from comanip.model.arm import Arm
+from comanip.sim.arms.hand import Hand
+from comanip.sim.arms.physics import start_physics
+from comanip.sim.arms.scene import GRAVITY, describe_robot
+from comanip.sim.arms.sensors import Sensors, read_wrench
 from comanip.sim.disturbances import Conditions, Disturbance, Schedule, parse_disturbance
-from comanip.sim.hand import Hand
-from comanip.sim.intent import STEP, move_to
 from comanip.sim.laws.crisp import Crisp
 from comanip.sim.laws.franka_example import FrankaExample
 from comanip.sim.laws.law import Law
 from comanip.sim.laws.mayr import Mayr
-from comanip.sim.person import Person
-from comanip.sim.physics import start_physics
-from comanip.sim.scene import GRAVITY, describe_robot
-from comanip.sim.sensors import Sensors, read_wrench
+from comanip.sim.people.intent import STEP, move_to
+from comanip.sim.people.path_person import Person
 
 REFLEX_PAUSE = 2.0  # s without state
 BRAKING_RATE = 30.0  # 1/s, of the joints' speeds in a reflex

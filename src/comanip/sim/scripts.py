@@ -11,10 +11,10 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.errors import InputError
-from comanip.inference.reach import Reach
-from comanip.sim.intent import STEP, Intent, draw_reach, retrace
-from comanip.sim.room import Room
-from comanip.sim.settings import Behaviour
+from comanip.settings.sim import Behaviour
+from comanip.sim.people.intent import STEP, Intent, draw_reach, retrace
+from comanip.sim.people.reachable import ReachableSpace
+from comanip.tables.reach import Reach
 
 log = logging.getLogger(__name__)
 
@@ -48,20 +48,20 @@ class Script:
 def write_scripts(config: Config, reaches: Sequence[Reach] | None = None) -> list[Script]:
     """One script per reach that fits. Without reaches, `sim.trials` as the settings describe."""
     settings = config.sim
-    room = Room(config.load_arm(), config.limits)
+    space = ReachableSpace(config.load_arm(), config.limits)
     if reaches is not None:
-        return _stage_recordings(config, room, reaches, len(reaches))
+        return _stage_recordings(config, space, reaches, len(reaches))
     if settings.reaches:
-        from comanip.inference.reach_files import read_reaches
+        from comanip.tables.reach_files import read_reaches
 
         recorded = read_reaches(settings.reaches)
-        scripts = _stage_recordings(config, room, recorded, settings.trials)
+        scripts = _stage_recordings(config, space, recorded, settings.trials)
         return list(islice(cycle(scripts), settings.trials))
-    return [_invent(config, room, index) for index in range(settings.trials)]
+    return [_invent(config, space, index) for index in range(settings.trials)]
 
 
 def _stage_recordings(
-    config: Config, room: Room, reaches: Sequence[Reach], wanted: int
+    config: Config, space: ReachableSpace, reaches: Sequence[Reach], wanted: int
 ) -> list[Script]:
     scripts: list[Script] = []
     left_out = []
@@ -72,7 +72,7 @@ def _stage_recordings(
             intent, scored_time = retrace(reach)
             goal, width = reach.end - reach.start, reach.width or config.inference.width
             plain = Script(reach.subject, reach.trial, intent, goal, width, goal, goal, scored_time)
-            if script := _stage(config, room, plain, _seed(config, index)):
+            if script := _stage(config, space, plain, _seed(config, index)):
                 scripts.append(script)
                 continue
         left_out.append(reach)
@@ -82,7 +82,7 @@ def _stage_recordings(
             f"{len(left_out)} of {len(left_out) + len(scripts)} reaches never set off, last over "
             f"{LONGEST_REACH:.0f} s, or fit the working space in no direction (the first is "
             f"subject {first.subject}, trial {first.trial}, over {first.distance:.2f} m). "
-            f"{_suggest_more_room(room)}"
+            f"{_suggest_more_room(space)}"
         )
         if not scripts:
             raise InputError(problem)
@@ -90,23 +90,23 @@ def _stage_recordings(
     return scripts
 
 
-def _invent(config: Config, room: Room, index: int) -> Script:
+def _invent(config: Config, space: ReachableSpace, index: int) -> Script:
     random = _seed(config, index)
     for _ in range(DRAWS):
         elevation, width = random.uniform(*ELEVATIONS), float(random.choice(WIDTHS))
         goal = random.uniform(*DISTANCES) * np.array([np.cos(elevation), 0.0, np.sin(elevation)])
         intent = draw_reach(goal, width, random)
         plain = Script("synthetic", str(index + 1), intent, goal, width, goal, goal)
-        if script := _stage(config, room, plain, random):
+        if script := _stage(config, space, plain, random):
             return script
     raise InputError(
-        f"No reach of {DISTANCES[0]} m fits the working space. {_suggest_more_room(room)}"
+        f"No reach of {DISTANCES[0]} m fits the working space. {_suggest_more_room(space)}"
     )
 
 
-def _suggest_more_room(room: Room) -> str:
+def _suggest_more_room(space: ReachableSpace) -> str:
     return (
-        f"The hand starts at {room.start.round(2).tolist()} m: change robot.ready, "
+        f"The hand starts at {space.start.round(2).tolist()} m: change robot.ready, "
         "limits.workspace_min or limits.workspace_max to give it more room."
     )
 
@@ -115,7 +115,9 @@ def _seed(config: Config, index: int) -> np.random.Generator:
     return np.random.default_rng([config.sim.seed, index])
 
 
-def _stage(config: Config, room: Room, plain: Script, random: np.random.Generator) -> Script | None:
+def _stage(
+    config: Config, space: ReachableSpace, plain: Script, random: np.random.Generator
+) -> Script | None:
     """Add the behaviour and the decoys, and turn it all to a random heading at which it fits."""
     count = config.sim.known_goals
     place = int(random.uniform() * count)
@@ -129,7 +131,7 @@ def _stage(config: Config, room: Room, plain: Script, random: np.random.Generato
         guess=plain.goal + random.normal(0.0, config.sim.guess_error, 3),
     )
     yaws = 2 * math.pi * (random.permutation(HEADINGS) + random.uniform()) / HEADINGS
-    return _choose_heading(room, script, yaws)
+    return _choose_heading(space, script, yaws)
 
 
 def _behave(script: Script, behaviour: Behaviour, second_goal: Array) -> Script:
@@ -152,23 +154,23 @@ def _behave(script: Script, behaviour: Behaviour, second_goal: Array) -> Script:
     return replace(script, intent=intent, goal=goal, scored_time=math.inf)
 
 
-def _choose_heading(room: Room, script: Script, yaws: Array) -> Script | None:
+def _choose_heading(space: ReachableSpace, script: Script, yaws: Array) -> Script | None:
     """A decoy out of the arm's reach would give the goal away, so prefer rows that fit whole."""
 
     fallback = None
     for spare in (SPARE_ROOM, 0.0):
         for yaw in yaws:
             known_goals = _turn(script.known_goals, yaw)
-            walled_in = not len(known_goals) or room.is_inside_walls(known_goals, spare)
+            walled_in = not len(known_goals) or space.is_inside_walls(known_goals, spare)
             if fallback and not walled_in:
                 continue
             intent = Intent(_turn(script.intent.position, yaw))
-            if room.admits_path(intent, spare):
+            if space.admits_path(intent, spare):
                 goal, guess = _turn(script.goal, yaw), _turn(script.guess, yaw)
                 turned = replace(
                     script, intent=intent, goal=goal, known_goals=known_goals, guess=guess
                 )
-                if walled_in and all(map(room.admits_goal, known_goals)):
+                if walled_in and all(map(space.admits_goal, known_goals)):
                     return turned
                 fallback = fallback or turned
     return fallback

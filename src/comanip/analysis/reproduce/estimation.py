@@ -9,12 +9,12 @@ from scipy.interpolate import CubicHermiteSpline
 from comanip.analysis.reproduce.planar import DISTANCES
 from comanip.arrays import Array
 from comanip.errors import PlanningError
-from comanip.inference.mover import Mover
-from comanip.inference.posterior import GoalEstimator
-from comanip.inference.priors import guess_prior
+from comanip.inference.goal.posterior import GoalEstimator
+from comanip.inference.goal.priors import guess_prior
+from comanip.inference.motor.reacher import Reacher
 from comanip.inference.profile import Profile
-from comanip.inference.settings import InferenceSettings
 from comanip.planning.paper_estimator import PaperEstimator
+from comanip.settings.inference import InferenceSettings
 
 TIMES = (0.1, 0.2, 0.3, 0.4)  # s after the onset
 HEADINGS = np.radians([-30, 0, 30])
@@ -43,7 +43,7 @@ class Estimation:
         return int(np.isnan(self.estimates[method][..., 0]).sum())
 
 
-def study_estimation(person: Mover, profile: Profile) -> Estimation:
+def study_estimation(person: Reacher, profile: Profile) -> Estimation:
     """Both estimators watch `person`. The paper's knows that very model; ours has the profile."""
     settings = InferenceSettings()
     paper = PaperEstimator(person.arm, person.motor, person.settings)

@@ -7,11 +7,11 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.errors import InputError
-from comanip.inference.motor_fit import fit_motor
-from comanip.inference.motor_timing import Condition, Timing, measure_timings, pool_conditions
-from comanip.inference.mover import Mover, load_point_mass
-from comanip.inference.reach import Reach
-from comanip.planning.settings import PlannerSettings
+from comanip.inference.fitting.motor import fit_motor
+from comanip.inference.motor.reacher import Reacher, load_point_mass
+from comanip.inference.motor.timing import Condition, Timing, measure_timings, pool_conditions
+from comanip.settings.planner import PlannerSettings
+from comanip.tables.reach import Reach
 
 MIN_DIFFICULTY_RANGE = 1.0  # bits: over less, a line through the conditions says nothing
 
@@ -70,9 +70,9 @@ def fit_fitts_law(conditions: Sequence[Condition], movement_times: Array) -> Fit
     )
 
 
-def measure_likeness(mover: Mover, conditions: Sequence[Condition]) -> Likeness:
+def measure_likeness(reacher: Reacher, conditions: Sequence[Condition]) -> Likeness:
     """Plan each condition, and compare it with people's medians."""
-    timings = [mover.time(condition.distance, condition.width) for condition in conditions]
+    timings = [reacher.time(condition.distance, condition.width) for condition in conditions]
     model = _stack_landmarks(timings)
     people = np.array([condition.landmarks for condition in conditions])
     planned = np.isfinite(model[:, 0])
@@ -90,12 +90,12 @@ def measure_likeness(mover: Mover, conditions: Sequence[Condition]) -> Likeness:
     )
 
 
-def measure_step_change(mover: Mover, conditions: Sequence[Condition]) -> float:
+def measure_step_change(reacher: Reacher, conditions: Sequence[Condition]) -> float:
     """The largest share by which halving the step changes a movement time."""
-    halved = mover.settings.model_copy(update={"steps": 2 * mover.settings.steps})
+    halved = reacher.settings.model_copy(update={"steps": 2 * reacher.settings.steps})
     coarse, fine = (
         measure_likeness(each, conditions).landmarks[:, 0]
-        for each in (mover, replace(mover, settings=halved))
+        for each in (reacher, replace(reacher, settings=halved))
     )
     return float(np.fmax.reduce(np.abs(fine / coarse - 1)))
 
@@ -114,7 +114,7 @@ def cross_validate(
 
     def run(held_out: list[str]) -> Fold:
         others = [reach for reach in reaches if reach.subject not in held_out]
-        fitted = Mover(load_point_mass(), fit_motor(others, default_width), settings)
+        fitted = Reacher(load_point_mass(), fit_motor(others, default_width), settings)
         conditions = pool_conditions([each for each in timings if each.subject in held_out])
         return Fold(held_out, measure_likeness(fitted, conditions))
 

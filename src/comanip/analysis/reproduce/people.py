@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from comanip.inference.motor_timing import Condition, measure_timings, pool_conditions
-from comanip.inference.reach import Reach
+from comanip.inference.motor.timing import Condition, measure_timings, pool_conditions
+from comanip.tables.reach import Reach
 
 SUMMARY = Path(__file__).with_name("people.yaml")
 

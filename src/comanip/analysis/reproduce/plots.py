@@ -8,12 +8,12 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from comanip.analysis.page import BLUE, GREEN, GREY, INK, ORANGE
+from comanip.analysis.reports.page import BLUE, GREEN, GREY, INK, ORANGE
 from comanip.analysis.reproduce import estimation, planar
 from comanip.analysis.reproduce.likeness import FittsLaw, compute_difficulty
 from comanip.analysis.reproduce.studies import GRID, Results
 from comanip.arrays import Array
-from comanip.inference.motor_timing import Condition, Timing
+from comanip.inference.motor.timing import Condition, Timing
 from comanip.inference.transition import TransitionModel
 
 STYLE: dict[Any, Any] = {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import matplotlib
 
-from comanip.analysis.page import (
+from comanip.analysis.reports.page import (
     Block,
     Heading,
     Notice,
@@ -85,7 +85,7 @@ def tabulate_likeness(results: Results) -> Table:
         step_change = _format(results.step_change.get(key, math.nan), 1, 100)
         rows.append([*_format_row(name, results.likeness[key]), step_change])
     caption = f"{_ERRORS_MEANING} Last, the most that halving the step changes a movement time."
-    return Table(("Mover", *_ERRORS, "Half step, %"), rows, caption)
+    return Table(("Reacher", *_ERRORS, "Half step, %"), rows, caption)
 
 
 def tabulate_folds(results: Results) -> Table:

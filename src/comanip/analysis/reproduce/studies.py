@@ -18,8 +18,8 @@ from comanip.analysis.reproduce.likeness import (
 )
 from comanip.analysis.reproduce.people import People
 from comanip.config import Config
-from comanip.inference.motor_timing import Condition
-from comanip.inference.mover import Mover, load_point_mass
+from comanip.inference.motor.reacher import Reacher, load_point_mass
+from comanip.inference.motor.timing import Condition
 from comanip.inference.profile import Profile
 from comanip.model.arm import load_arm
 
@@ -62,22 +62,22 @@ def run_studies(
     """`advance` is called after each of the `STAGES`, and after each fold."""
     profile, conditions = config.load_profile(), people.conditions
     ours = {
-        "planar": Mover(planar.load_planar_arm(), profile.motor),
-        "point": Mover(load_point_mass(), profile.motor, config.planner),
-        "robot": Mover(load_arm(config.robot), profile.motor, config.planner),
+        "planar": Reacher(planar.load_planar_arm(), profile.motor),
+        "point": Reacher(load_point_mass(), profile.motor, config.planner),
+        "robot": Reacher(load_arm(config.robot), profile.motor, config.planner),
     }
-    likeness = {name: measure_likeness(mover, conditions) for name, mover in ours.items()}
+    likeness = {name: measure_likeness(reacher, conditions) for name, reacher in ours.items()}
     step_change = {name: measure_step_change(ours[name], conditions) for name in ("point", "robot")}
     advance()
     by_kappa = planar.try_kappas(conditions)
     kappa = planar.choose_kappa(by_kappa, conditions)
     advance()
-    on_planar = {"paper": planar.build_paper_mover(kappa), "ours": ours["planar"]}
-    grid = {name: measure_likeness(mover, GRID) for name, mover in on_planar.items()}
+    on_planar = {"paper": planar.build_paper_reacher(kappa), "ours": ours["planar"]}
+    grid = {name: measure_likeness(reacher, GRID) for name, reacher in on_planar.items()}
     advance()
     estimated, held_out = {}, []
-    for name, mover in on_planar.items():
-        estimated[name] = study_estimation(mover, profile)
+    for name, reacher in on_planar.items():
+        estimated[name] = study_estimation(reacher, profile)
         advance()
     for fold in folds:
         held_out.append(fold)

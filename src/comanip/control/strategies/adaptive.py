@@ -7,14 +7,15 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.messages import Path, State
+from comanip.control.dynamics import HandDynamics
 from comanip.control.spring import Spring
 from comanip.control.strategies.base import Strategy
 from comanip.control.strategies.easing import Easing
 from comanip.control.strategies.joining import JoinedPlans
-from comanip.control.strategies.lead import ArmLoad, lead_by, split_along
-from comanip.control.trial import Trial
+from comanip.control.strategies.lead import lead_by, split_along
+from comanip.control.trial import TrialContext
 from comanip.inference.profile import Profile
+from comanip.messages import Path, State
 from comanip.model.arm import Arm
 
 SHELF_LIFE = 0.25  # s after which a plan that nothing has replaced is no longer followed
@@ -43,7 +44,7 @@ class Adaptive(Strategy):
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         super().__init__(arm, config, profile)
-        self._load = ArmLoad(arm, config)
+        self._load = HandDynamics(arm, config)
         self._easing = Easing(self._load, *self.easing_shares)
         self._plans = JoinedPlans(self.join_time)
         self._first_path: Path | None = None
@@ -51,7 +52,7 @@ class Adaptive(Strategy):
         self._stamp = math.inf
         self._moved = -math.inf
 
-    def assist(self, trial: Trial, state: State) -> Spring | None:
+    def assist(self, trial: TrialContext, state: State) -> Spring | None:
         self._load.update(state)
         if self.config.task.name == "handover":
             return self._lead(trial, state)
@@ -61,7 +62,7 @@ class Adaptive(Strategy):
             force += self._pull_along(trial.path, state, confidence)
         return lead_by(force, state, confidence * self.stiffness, self.stiffness)
 
-    def is_finished(self, trial: Trial, state: State) -> bool:
+    def is_finished(self, trial: TrialContext, state: State) -> bool:
         if self._first_path is None or trial.path is None:
             return False  # only a robot that leads has to decide when to give up
         if math.hypot(*state.velocity) > STALL_SPEED:
@@ -80,7 +81,7 @@ class Adaptive(Strategy):
         speed = math.hypot(*state.velocity)
         return speed / (speed + self.half_speed) * (along * heading + self.plan_shares[1] * across)
 
-    def _lead(self, trial: Trial, state: State) -> Spring | None:
+    def _lead(self, trial: TrialContext, state: State) -> Spring | None:
         if trial.path is None:
             return None
         # A plan from rest starts gently. Begun afresh at every estimate, it would never get going.
@@ -90,7 +91,7 @@ class Adaptive(Strategy):
         force = self._load.compute_push(acceleration) + self._load.compute_drag(velocity)
         return Spring(position + force / self.stiffness, self.stiffness)
 
-    def _update_confidence(self, trial: Trial, state: State) -> float:
+    def _update_confidence(self, trial: TrialContext, state: State) -> float:
         """From 0 to 1. It moves as gradually as the plans join."""
         wanted = 0.0
         if trial.goal and trial.path and state.stamp - trial.path.stamp < SHELF_LIFE:

@@ -5,10 +5,10 @@ from typing import ClassVar
 import numpy as np
 
 from comanip.config import Config
-from comanip.control.messages import State
 from comanip.control.spring import Spring
-from comanip.control.trial import Trial
+from comanip.control.trial import TrialContext
 from comanip.inference.profile import Profile
+from comanip.messages import State
 from comanip.model.arm import Arm
 
 
@@ -29,10 +29,10 @@ class Strategy:
         handover = task.name == "handover"
         self.stiffness = np.array([task.handover_stiffness] * 3 if handover else sync_stiffness)
 
-    def assist(self, trial: Trial, state: State) -> Spring | None:
+    def assist(self, trial: TrialContext, state: State) -> Spring | None:
         """The spring for this command period, or None to stay limp."""
         return None
 
-    def is_finished(self, trial: Trial, state: State) -> bool:
+    def is_finished(self, trial: TrialContext, state: State) -> bool:
         """Whether to let go for the rest of the trial. It ends anyway when the hand rests."""
         return False

@@ -3,10 +3,10 @@
 import math
 from typing import ClassVar
 
-from comanip.control.messages import State
 from comanip.control.spring import Spring
 from comanip.control.strategies.base import Strategy
-from comanip.control.trial import Trial
+from comanip.control.trial import TrialContext
+from comanip.messages import State
 
 
 class ConstantVelocity(Strategy):
@@ -20,7 +20,7 @@ class ConstantVelocity(Strategy):
     fading_time: ClassVar[float] = 0.225  # s in which the lead shrinks by a factor of e
     last_lead_time: ClassVar[float] = -0.045  # s, towards which it shrinks
 
-    def assist(self, trial: Trial, state: State) -> Spring | None:
+    def assist(self, trial: TrialContext, state: State) -> Spring | None:
         if not trial.has_set_off(state.position):
             return None
         fresh = math.exp((trial.stamp - state.stamp) / self.fading_time)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from comanip.arrays import Array
-from comanip.control.messages import State
-from comanip.control.strategies.lead import ArmLoad, split_along
+from comanip.control.dynamics import HandDynamics
+from comanip.control.strategies.lead import split_along
+from comanip.messages import State
 
 CRAWL = 0.02  # m/s; a slower hand has no heading to speak of
 LAUNCH_TIME = 2.5  # s in which the help with speeding up shrinks by a factor of e
@@ -21,7 +22,7 @@ class Easing:
     has the same share as braking, so that an arm that is let go slows down as a limp one does.
     """
 
-    def __init__(self, load: ArmLoad, launch: float, braking: float, steering: float) -> None:
+    def __init__(self, load: HandDynamics, launch: float, braking: float, steering: float) -> None:
         self._load = load
         self._launch, self._braking, self._steering = launch, braking, steering
         self._state: State | None = None

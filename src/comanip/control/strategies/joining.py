@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from comanip.arrays import Array
-from comanip.control.messages import Path
 from comanip.control.trial import sample_path
+from comanip.messages import Path
 
 
 class JoinedPlans:

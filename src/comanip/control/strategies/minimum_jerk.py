@@ -6,15 +6,21 @@ from typing import ClassVar
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.messages import State
-from comanip.control.recent_states import RecentStates
+from comanip.control.dynamics import HandDynamics
+from comanip.control.estimation.recent_states import RecentStates
 from comanip.control.spring import Spring
 from comanip.control.strategies.base import Strategy
-from comanip.control.strategies.lead import ArmLoad, lead_by
-from comanip.control.trial import Trial
-from comanip.inference.baselines import fit_minimum_jerk, minimum_jerk_progress
+from comanip.control.strategies.lead import lead_by
+from comanip.control.trial import TrialContext
+from comanip.inference.goal.baselines import fit_minimum_jerk
 from comanip.inference.profile import Profile
+from comanip.messages import State
 from comanip.model.arm import Arm
+from comanip.model.minimum_jerk import (
+    minimum_jerk_acceleration,
+    minimum_jerk_progress,
+    minimum_jerk_speed,
+)
 
 SAMPLES = 16  # of the path, per fit
 
@@ -33,8 +39,8 @@ class Curve:
         s = min((stamp - self.stamp) / self.duration, 1.0)
         return (
             self.origin + minimum_jerk_progress(s) * self.travel,
-            30 * (s * (1 - s)) ** 2 / self.duration * self.travel,
-            60 * s * (1 - s) * (1 - 2 * s) / self.duration**2 * self.travel,
+            minimum_jerk_speed(s) / self.duration * self.travel,
+            minimum_jerk_acceleration(s) / self.duration**2 * self.travel,
         )
 
 
@@ -49,12 +55,12 @@ class MinimumJerk(Strategy):
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         super().__init__(arm, config, profile)
-        self._load = ArmLoad(arm, config)
+        self._load = HandDynamics(arm, config)
         self._recent = RecentStates(math.ceil(self.memory * config.task.rate) + 1)
         self._fitted = -math.inf
         self._curve: Curve | None = None
 
-    def assist(self, trial: Trial, state: State) -> Spring | None:
+    def assist(self, trial: TrialContext, state: State) -> Spring | None:
         self._recent.add(state)
         if not trial.has_set_off(state.position):
             return None
@@ -72,7 +78,7 @@ class MinimumJerk(Strategy):
         )
         return lead_by(force, state, stiffness, self.stiffness)
 
-    def _fit(self, trial: Trial, state: State) -> Curve | None:
+    def _fit(self, trial: TrialContext, state: State) -> Curve | None:
         stamps, positions = self._recent.get_path(state.stamp - self.memory)
         if len(stamps) < 4:
             return None

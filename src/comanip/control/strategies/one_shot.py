@@ -1,9 +1,9 @@
 """The paper's strategy."""
 
-from comanip.control.messages import State
 from comanip.control.spring import Spring
 from comanip.control.strategies.base import Strategy
-from comanip.control.trial import Trial, sample_path
+from comanip.control.trial import TrialContext, sample_path
+from comanip.messages import State
 
 FADE_TIME = 0.2  # s
 
@@ -13,16 +13,16 @@ class OneShot(Strategy):
 
     plans = True
 
-    def assist(self, trial: Trial, state: State) -> Spring | None:
+    def assist(self, trial: TrialContext, state: State) -> Spring | None:
         if trial.path is None:
             return None
         rest = sample_path(trial.path, trial.path.position, state.stamp)
         return Spring(rest, self.stiffness * self._compute_fade(trial, state))
 
-    def is_finished(self, trial: Trial, state: State) -> bool:
+    def is_finished(self, trial: TrialContext, state: State) -> bool:
         return self._compute_fade(trial, state) == 0
 
-    def _compute_fade(self, trial: Trial, state: State) -> float:
+    def _compute_fade(self, trial: TrialContext, state: State) -> float:
         """1 along the path, then down to 0, so that the person feels no step."""
         if trial.path is None:
             return 1.0

@@ -8,7 +8,7 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.model.symbolic import SymbolicArm
-from comanip.sim.hand import Hand
+from comanip.sim.arms.hand import Hand
 from comanip.sim.laws.law import PER_JOINT, Law
 from comanip.sim.laws.terms import (
     approach,

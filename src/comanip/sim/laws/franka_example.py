@@ -11,10 +11,10 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.model.arm import Arm
 from comanip.model.symbolic import SymbolicArm
-from comanip.sim.hand import Hand
-from comanip.sim.intent import STEP
+from comanip.sim.arms.hand import Hand
 from comanip.sim.laws.law import PER_JOINT, Law
 from comanip.sim.laws.terms import blend, blend_orientation, find_turn, locate_tip, project
+from comanip.sim.people.intent import STEP
 
 FILTER_GAIN = 0.005  # per cycle, on the pose and every gain
 PSEUDO_INVERSE_DAMPING = 0.2

@@ -17,9 +17,9 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.model.arm import Arm
 from comanip.model.symbolic import SymbolicArm
-from comanip.sim.hand import Hand
-from comanip.sim.intent import STEP
+from comanip.sim.arms.hand import Hand
 from comanip.sim.laws.terms import approach
+from comanip.sim.people.intent import STEP
 
 DRIVER_TORQUE_RATE = 1000.0  # N·m/s
 PER_JOINT = 0  # in place of a size

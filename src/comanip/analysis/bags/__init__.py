@@ -1,0 +1,1 @@
+"""Reading bags of any kind, and finding the trials in them."""

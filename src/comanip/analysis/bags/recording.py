@@ -1,0 +1,208 @@
+"""One bag as a sequence of trials: those of the live nodes, or those found in the joint states."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from comanip import messages as m
+from comanip.analysis.bag_setup import ReplayOptions, Setup, guess_setup, restore_setup
+from comanip.analysis.bags.backlog import Backlog
+from comanip.analysis.bags.bag import Bag, open_bag
+from comanip.analysis.bags.joints import JointReader
+from comanip.analysis.bags.topics import (
+    find_joint_topic,
+    find_near,
+    find_wrench_topic,
+    read_joint_names,
+    read_text,
+)
+from comanip.analysis.bags.wrench import WrenchReader
+from comanip.analysis.trials import LONGEST_GAP, Trial, TrialCutter
+from comanip.control.run_record import RunRecord
+from comanip.errors import ConfigError, InputError
+from comanip.messages.topics import RUN_TOPIC, TOPICS
+
+Messages = Sequence[object]
+Reader = Callable[[str, int, bytes], Messages]  # takes a topic, a log time and a message
+
+# What the operator and the experiment said. It holds however the trials are found.
+CONTEXT = (m.Labels, m.Discard, m.KnownGoals, m.Guess, m.TrueGoal, m.StrategyChoice)
+LIVE_CUT = (m.State, m.Phase, m.Onset, m.Rest)
+LIVE_EVENTS = (m.Start, m.Goal, m.Path, m.Transition, m.Solve, m.Release, m.Fault)
+PROGRESS_STEP = 1000  # messages
+
+
+class Recording:
+    """`setup` holds for the trial that was last handed out: a bag may hold several runs.
+
+    `other` is that with the user's changes, where the bag has settings of its own. `live` says
+    whether the trials are those that the live nodes cut.
+    """
+
+    setup: Setup
+    other: Setup | None = None
+    record: RunRecord | None = None
+
+    def __init__(self, bag: Bag, options: ReplayOptions) -> None:
+        self.bag = bag
+        self.samples = 0
+        self.seconds = 0.0
+        self.faults: Counter[str] = Counter()
+        self.notes = list(bag.notes)
+        self._options = options
+        prefix = options.changes.get("robot.joint_prefix", "")
+        self.joint_topic = joints = find_joint_topic(bag, options.topic, prefix)
+        self._topics = {
+            kind: topic
+            for kind in (*CONTEXT, *LIVE_CUT, *LIVE_EVENTS, m.Command)
+            if (topic := find_near(bag, joints, TOPICS[kind].name, TOPICS[kind].ros_type))
+        }
+        wrench_topic = find_wrench_topic(bag, joints, options.wrench_topic)
+        self.wrench = WrenchReader(wrench_topic) if wrench_topic else None
+        self.live = not options.from_joints and all(kind in self._topics for kind in LIVE_CUT)
+        if not options.from_joints and (text := read_text(bag, joints, RUN_TOPIC)):
+            self._take_record(RunRecord.from_json(text))
+        else:
+            description = read_text(bag, joints, "robot_description")
+            self.setup = guess_setup(read_joint_names(bag, joints), description, options)
+            if self.live:
+                self.notes.append("The bag lacks comanip/run, so the run's settings are unknown.")
+        if not self.live:
+            self._joints = JointReader(bag, joints, self.setup)
+            if not self._joints.stamped:
+                self.notes.append(
+                    "The joint states are not stamped: the recorder's times are used."
+                )
+        self._stamp: float | None = None
+        self._backlog = Backlog(bag, self.wrench)
+        self._cutter = TrialCutter(self.setup.config.task.strategy if self.record else "")
+        self._readers = self._choose_readers()
+
+    @property
+    def discarded(self) -> set[int]:
+        """The numbers of the trials that the operator discarded. Complete only after reading."""
+        return self._cutter.discarded
+
+    def count_messages(self) -> int:
+        return sum(self.bag.counts[topic] for topic in self._readers)
+
+    def read_trials(self, advance: Callable[[int], object] = lambda _: None) -> Iterator[Trial]:
+        """Yield each trial as it ends. `advance` is told of each batch of messages read."""
+        readers, add = self._readers, self._cutter.add
+        # A script that writes a bag may write the whole of one topic before the next.
+        apart = [self.wrench.topic] if self.wrench and not self.live else []
+        records = self.bag.merge(readers.keys() - apart, apart)
+        for count, (topic, log_time, raw) in enumerate(records, start=1):
+            if not count % PROGRESS_STEP:
+                advance(PROGRESS_STEP)
+            for message in readers[topic](topic, log_time, raw):
+                if isinstance(message, RunRecord):
+                    yield from self._begin_run(message)
+                    continue
+                self._note(topic, log_time, message)
+                if trial := add(message):
+                    yield self._complete(trial)
+        if trial := self._cutter.finish():
+            yield self._complete(trial)
+        if self._stamp is None:
+            causes = " ".join([*self.faults, *self.bag.losses])
+            raise InputError(f"No joint state on {self.joint_topic} is usable. {causes}")
+
+    def _choose_readers(self) -> dict[str, Reader]:
+        kinds = CONTEXT + LIVE_CUT + LIVE_EVENTS if self.live else CONTEXT
+        readers: dict[str, Reader] = {}
+        for kind, topic in self._topics.items():
+            if kind in kinds:
+                readers[topic] = partial(self._read_ours, kind)
+            elif kind is m.Phase:
+                readers[topic] = self._read_phase
+            elif kind is m.Command:
+                readers[topic] = self._backlog.add
+        readers.setdefault(self.joint_topic, self._read_joints)
+        if self.record and (run_topic := find_near(self.bag, self.joint_topic, RUN_TOPIC)):
+            readers[run_topic] = self._read_record
+        if self.wrench:
+            readers[self.wrench.topic] = self._backlog.add
+        return readers
+
+    def _read_ours(self, kind: type, topic: str, log_time: int, raw: bytes) -> Messages:
+        self.samples += topic == self.joint_topic
+        # Only a trial's first plan is shown, and fifty a second take long to decode.
+        superfluous = kind is m.Path and self._cutter.trial and self._cutter.trial.paths
+        if superfluous or (ros := self.bag.decode(topic, raw)) is None:
+            return ()
+        try:
+            return (TOPICS[kind].decode(ros, self.setup.arm),)
+        except InputError as error:
+            self.faults[str(error)] += 1
+            return ()
+
+    def _read_joints(self, topic: str, log_time: int, raw: bytes) -> Messages:
+        self.samples += 1
+        return () if self.live else self._joints.read(log_time, raw)
+
+    def _read_phase(self, topic: str, log_time: int, raw: bytes) -> Messages:
+        for phase in self._read_ours(m.Phase, topic, log_time, raw):
+            self._joints.phase = m.Phase(phase)
+        return ()
+
+    def _read_record(self, topic: str, log_time: int, raw: bytes) -> Messages:
+        ros = self.bag.decode(topic, raw)
+        return () if ros is None else (RunRecord.from_json(ros.data),)
+
+    def _note(self, topic: str, log_time: int, message: object) -> None:
+        match message:
+            case m.State():
+                if self._stamp is not None and 0 < message.stamp - self._stamp < LONGEST_GAP:
+                    self.seconds += message.stamp - self._stamp
+                self._stamp = message.stamp
+                self._backlog.add(topic, log_time, message)
+            case m.Path():
+                self._backlog.add(topic, log_time, message)
+            case m.Release(cause=cause, fault=True):
+                self.faults[cause] += 1
+            case m.Fault(cause=cause) if not self.live:  # Live, a release repeats it.
+                self.faults[cause] += 1
+
+    def _begin_run(self, record: RunRecord) -> Iterator[Trial]:
+        if record == self.record:
+            return
+        if trial := self._cutter.restart(record.load_config().task.strategy):
+            yield self._complete(trial)
+        self._take_record(record)
+        if not self.live:
+            self._joints = JointReader(self.bag, self.joint_topic, self.setup)
+
+    def _take_record(self, record: RunRecord) -> None:
+        is_first, self.record = self.record is None, record
+        changed = restore_setup(record, self._options)
+        if changed.changes_state and is_first:
+            self.live = False
+            self.notes.append(
+                "Your settings change the hand's state or its onsets, so the trials are found "
+                "anew in the joint states, and are not compared with the live run's."
+            )
+        if changed.changes and (self.live or not changed.changes_state):
+            self.setup, self.other = restore_setup(record, ReplayOptions()), changed
+        else:
+            self.setup, self.other = changed, None
+
+    def _complete(self, trial: Trial) -> Trial:
+        self._backlog.fill(trial)
+        if not self.live:
+            trial.phases = []  # They are our own, and not what the arm did.
+        return trial
+
+
+@contextmanager
+def open_recording(path: Path, options: ReplayOptions) -> Iterator[Recording]:
+    """Open one bag. Each error about it names it, since it may be one of hundreds."""
+    try:
+        with open_bag(path) as bag:
+            yield Recording(bag, options)
+    except InputError as error:
+        if isinstance(error, ConfigError) or str(path) in str(error):
+            raise
+        raise InputError(f"{path}: {error}") from error

@@ -1,0 +1,41 @@
+"""How long one update of the goal takes, with each prior and on short and long paths."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from comanip.benchmarks.rows import Row, Run, timed
+from comanip.inference.goal.posterior import GoalEstimator
+from comanip.inference.goal.priors import PAST_GOALS, Prior, known_goals_prior, learned_prior
+from comanip.inference.onset import OnsetDetector
+from comanip.model.minimum_jerk import minimum_jerk_progress
+from comanip.tables.reach_files import MAX_GOALS
+
+RATE = 1000  # Hz
+
+
+def measure(run: Run) -> Iterator[Row]:
+    """Processor time per call, at random moments of a noisy minimum-jerk reach."""
+    random, settings = np.random.default_rng(run.seed), run.config.inference
+    estimator = GoalEstimator(run.config.load_profile(), settings)
+    goals = random.uniform(-0.3, 0.3, (MAX_GOALS, 3))
+    widths = np.full(MAX_GOALS, 0.02)
+    cases = [
+        ("no prior", 1, Prior()),
+        ("no prior, a 60 s path", 60, Prior()),
+        ("15 known goals", 1, known_goals_prior(goals[:15], widths[:15], settings)),
+        (f"{MAX_GOALS} known goals", 1, known_goals_prior(goals, widths, settings)),
+        (f"{PAST_GOALS} past trials", 1, learned_prior(goals[:PAST_GOALS], settings)),
+    ]
+    for name, duration, prior in cases:
+        t = np.arange(duration * RATE) / RATE
+        path = np.outer(minimum_jerk_progress(t / duration), goals[0])
+        path += random.normal(0, 1e-5, path.shape)
+        ends = random.integers(len(t) // 5, len(t), run.count(1000, 100))
+        spent = [timed(estimator.estimate, t[:n], path[:n], 0.1 * duration, prior)[0] for n in ends]
+        yield Row.of(f"Goal update, {name}", "ms", spent, p99_at_most=2)
+    detector = OnsetDetector(run.config.onset)
+    samples = zip(4 * t, path, strict=True)
+    yield Row.of(
+        "Onset detection, per sample", "ms", [timed(detector.update, *s)[0] for s in samples]
+    )

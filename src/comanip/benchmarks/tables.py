@@ -1,0 +1,40 @@
+"""Rows as text: a line for the terminal, or a table in a Markdown page."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from comanip.benchmarks.rows import Row
+
+HEADINGS = ("", "median", "p99", "unit", "n", "target")
+
+
+def format_cells(row: Row) -> tuple[str, ...]:
+    """One cell for each of the headings."""
+    bounds = {"≥": row.at_least, "≤": row.at_most, "p99 ≤": row.p99_at_most}
+    target = ", ".join(f"{sign} {value:g}" for sign, value in bounds.items() if value is not None)
+    verdict = {None: "", True: ": met", False: ": MISSED"}[row.met]
+    digits = 5 if row.unit == "%" and row.p99 is None else 3  # 99.96 % is not 100 %
+    median, p99 = (
+        "" if x is None else f"{float(f'{x:.{digits}g}'):g}" for x in (row.median, row.p99)
+    )
+    return row.name, median, p99, row.unit, f"{row.count:,}", target + verdict
+
+
+def format_line(cells: Sequence[str]) -> str:
+    return "  {:<56}{:>9}{:>9} {:<7}{:>7}  {}".format(*cells).rstrip()
+
+
+def find_table(page: Path, group: str) -> re.Match[str] | None:
+    """What stands between `<!-- bench GROUP -->` and `<!-- end -->`."""
+    text = page.read_text(encoding="utf-8")
+    return re.search(rf"(?<=<!-- bench {group} -->)((?!<!--).)*(?=<!-- end -->)", text, re.S)
+
+
+def replace_table(page: Path, group: str, rows: Sequence[Row], caption: str) -> None:
+    """Rewrite the group's table, if the page has one."""
+    if old := find_table(page, group):
+        lines = [HEADINGS, ("---", "--:", "--:", "---", "--:", "---"), *map(format_cells, rows)]
+        table = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+        before, after = old.string[: old.start()], old.string[old.end() :]
+        page.write_text(f"{before}\n{table}\n{caption}\n{after}", encoding="utf-8")

@@ -1,0 +1,1 @@
+"""What each impedance controller must be told."""

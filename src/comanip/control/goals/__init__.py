@@ -1,0 +1,1 @@
+"""What is known of the goals before and during a reach."""

@@ -1,0 +1,1 @@
+"""The phases of `authority`. Each owns its state."""

@@ -1,0 +1,1 @@
+"""The limits on every command, and the watches that end a pull."""

@@ -1,0 +1,48 @@
+"""The box that the hand works in, and its soft walls."""
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.messages import State
+from comanip.model.arm import Arm
+from comanip.settings.limits import LimitSettings
+
+# The walls act on where the hand is about to be. That damps them, and stops a rising arm in time.
+LOOK_AHEAD = 0.2  # s
+
+
+class Workspace:
+    """The box is fixed to the arm's base; arguments and results are in the controller's frame."""
+
+    def __init__(self, arm: Arm, limits: LimitSettings) -> None:
+        self._rotation = arm.base_placement[:3, :3]
+        self._origin = arm.base_placement[:3, 3]
+        self._low, self._high = np.array(limits.workspace_min), np.array(limits.workspace_max)
+        self._wall_low = self._low + limits.wall_depth
+        self._wall_high = self._high - limits.wall_depth
+
+    def in_base_frame(self, position: Array) -> Array:
+        return (position - self._origin) @ self._rotation
+
+    def contains(self, position: Array) -> bool:
+        local = self.in_base_frame(position)
+        return bool(((self._low <= local) & (local <= self._high)).all())
+
+    def compute_wall_offset(self, state: State) -> Array:
+        """The way back to the free side of the walls, in m. It is zero away from them."""
+        return self._find_way_back(state.position + LOOK_AHEAD * state.velocity)
+
+    def pull_inside(self, position: Array) -> Array:
+        """The nearest place on the free side of the walls."""
+        return position + self._find_way_back(position)
+
+    def _find_way_back(self, position: Array) -> Array:
+        local = self.in_base_frame(position)
+        return self._rotation @ (local.clip(self._wall_low, self._wall_high) - local)
+
+    def clip_offset(self, hand: Array, offset: Array) -> Array:
+        """Shorten an offset so that it ends in the box, or no farther outside than the hand."""
+        local = self.in_base_frame(hand)
+        room_below = np.minimum(self._low - local, 0)
+        room_above = np.maximum(self._high - local, 0)
+        return self._rotation @ (offset @ self._rotation).clip(room_below, room_above)

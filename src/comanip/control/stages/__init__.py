@@ -1,0 +1,1 @@
+"""The four stages, each a plain class without a clock."""

@@ -1,0 +1,163 @@
+"""The hand's path in; the goal out."""
+
+import math
+
+from comanip.config import Config
+from comanip.control.estimation.recent_states import RecentStates
+from comanip.control.goals.expected_goals import ExpectedGoals
+from comanip.control.goals.submovements import SubmovementDetector
+from comanip.control.strategies.registry import find_strategy
+from comanip.errors import PlanningError
+from comanip.inference.goal.posterior import GoalEstimator
+from comanip.inference.profile import Profile
+from comanip.messages import (
+    PLANNING_PHASES,
+    Goal,
+    GoalProbabilities,
+    Guess,
+    KnownGoals,
+    Onset,
+    Pace,
+    Phase,
+    Rest,
+    Solve,
+    Start,
+    State,
+    StrategyChoice,
+)
+from comanip.model.arm import Arm
+
+MEMORY = 12.0  # s of the path
+LEAD_IN = 0.5  # s of it before the onset that an estimate sees
+ROUNDING = 1e-6  # s; stamps lose this much on their way through messages
+CERTAIN = 0.9  # the probability of a known goal that is not worth waiting for t_o to confirm
+
+NO_GUESS = (
+    "inference.method is paper, which needs one guess of the goal: set inference.guess, publish "
+    "a guess, or teach exactly one goal. Or set inference.method to posterior."
+)
+
+
+class GoalInference:
+    """Fires at onset + t_o by the samples' stamps, or at once for a requested hand-over.
+
+    For a strategy that replans it fires sooner if a known goal is certain, and then keeps firing.
+    Where it cannot give a goal, a `Solve` says why.
+    """
+
+    inputs = (State, Onset, Start, Rest, Phase, StrategyChoice, Guess, KnownGoals)
+    outputs = (Goal, GoalProbabilities, Pace, Solve)
+
+    def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
+        self._settings = config.inference
+        self._period = 1 / config.task.replan_rate
+        self._sample_time = 1 / config.task.rate
+        self._strategy = find_strategy(config.task.strategy)
+        self._expected = ExpectedGoals(config, profile)
+        self._estimator = GoalEstimator(profile, config.inference)
+        self._recent = RecentStates(round(MEMORY * config.task.rate))
+        self._phase = Phase.DISARMED
+        self._onset: Onset | None = None
+        self._in_trial = False
+        self._start: Start | None = None
+        self._submovements: SubmovementDetector | None = None
+        self._due = -math.inf
+        self._has_fired = False
+        if config.inference.method == "paper":
+            from comanip.planning.paper_estimator import PaperEstimator
+
+            self._paper = PaperEstimator(arm, profile.motor, config.planner)
+
+    def handle(self, message: object) -> list[object]:
+        match message:
+            case State():
+                self._recent.add(message)
+                if self._phase in PLANNING_PHASES:
+                    self._in_trial = True
+                    return self._estimate_if_due(message) if self._strategy.plans else []
+            case Onset():
+                self._onset, self._submovements = message, None
+            case Start():
+                self._start = message
+                if not self._has_fired:
+                    self._due = -math.inf
+            case Rest():
+                if self._in_trial and self._onset:
+                    self._expected.add_past_goal(message.position)
+                self._onset, self._in_trial = None, False
+            case Phase():
+                self._phase = message
+                if message not in PLANNING_PHASES:
+                    self._forget_trial()
+            case StrategyChoice():
+                self._strategy = find_strategy(message.name)
+            case Guess() | KnownGoals():
+                self._expected.note(message)
+        return []
+
+    def _forget_trial(self) -> None:
+        self._start = self._submovements = None
+        self._due, self._has_fired = -math.inf, False
+
+    def _estimate_if_due(self, state: State) -> list[object]:
+        onset, replans = self._onset, self._strategy.replans
+        if onset and replans:
+            self._submovements = self._submovements or SubmovementDetector(onset, state)
+            self._submovements.update(state)
+        now = state.stamp + ROUNDING
+        observed = onset is not None and now >= onset.stamp + self._settings.observation_time
+        if now < self._due and (self._has_fired or not observed):
+            return []
+        # Counted from when it was due, so that the rate holds between samples.
+        on_time = 0 <= now - self._due < self._sample_time
+        self._due = (self._due if on_time else state.stamp) + self._period
+        found = self._find_goal(state, observed)
+        self._has_fired |= bool(found)
+        if found and not replans:
+            self._due = math.inf
+        return found
+
+    def _find_goal(self, state: State, observed: bool) -> list[object]:
+        if self._start and not observed:
+            only = self._expected.find_only_goal(self._start.position)
+            return [Goal(state.stamp, only.position, only.covariance)] if only else []
+        if self._onset is None:
+            return []
+        if self._settings.method == "paper":
+            return self._estimate_as_the_paper(self._onset, state) if observed else []
+        if observed or self._strategy.replans:
+            return self._estimate(self._onset, state, not (observed or self._has_fired))
+        return []
+
+    def _estimate(self, onset: Onset, state: State, only_if_certain: bool) -> list[object]:
+        prior = self._expected.choose(onset.position)
+        if only_if_certain and prior.widths is None:
+            return []
+        began = (self._submovements.onset if self._submovements else onset).stamp
+        t, positions = self._recent.get_path(began - LEAD_IN)
+        if len(t) < 2:
+            return []
+        estimate = self._estimator.estimate(t, positions, began, prior)
+        found: list[object] = [Pace(estimate.pace)] if self._strategy.replans else []
+        found.append(Goal(state.stamp, estimate.position, estimate.covariance))
+        if estimate.probabilities is None:
+            return found
+        if only_if_certain and estimate.probabilities[:-1].max() < CERTAIN:
+            return []
+        return [*found, GoalProbabilities(estimate.probabilities)]
+
+    def _estimate_as_the_paper(self, onset: Onset, state: State) -> list[object]:
+        guess = self._expected.find_only_goal(onset.position)
+        if guess is None:
+            return [Solve(state.stamp, 0.0, NO_GUESS)]
+        first = self._recent.get_state(onset.stamp)
+        if first is None:
+            return [Solve(state.stamp, 0.0, "The state at the onset never arrived.")]
+        width = self._expected.find_width(onset.position, guess.position)
+        try:
+            goal = self._paper.estimate(
+                first.q, state.q, state.dq, state.stamp - onset.stamp, guess.position, width
+            )
+        except PlanningError as error:
+            return [Solve(state.stamp, 0.0, f"The paper's estimator found no goal. {error}")]
+        return [Goal(state.stamp, *goal)]

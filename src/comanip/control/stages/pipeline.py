@@ -1,0 +1,65 @@
+"""The four stages in lockstep, without ROS."""
+
+from collections import defaultdict
+from typing import Protocol
+
+from comanip.config import Config
+from comanip.control.safety.liveness import WATCHED_NODES
+from comanip.control.stages.authority import Authority
+from comanip.control.stages.goal_inference import GoalInference
+from comanip.control.stages.state_estimator import StateEstimator
+from comanip.control.stages.trajectory_planner import TrajectoryPlanner
+from comanip.inference.profile import Profile
+from comanip.messages import Heartbeat, Tick
+from comanip.model.arm import Arm
+
+
+class Stage(Protocol):
+    """A node's logic, without ROS and without a clock: messages in, messages out."""
+
+    @property
+    def inputs(self) -> tuple[type, ...]: ...
+
+    @property
+    def outputs(self) -> tuple[type, ...]: ...
+
+    def handle(self, message: object) -> list[object]:
+        """Take one message of an input type, and return what follows from it, in order."""
+
+
+class Bus:
+    """Delivers each message to the stages that take it, at once and in order."""
+
+    def __init__(self, *stages: Stage) -> None:
+        self._readers: dict[type, list[Stage]] = defaultdict(list)
+        for stage in stages:
+            for kind in stage.inputs:
+                self._readers[kind].append(stage)
+
+    def send(self, message: object) -> list[object]:
+        """Deliver one message, and return all that follows from it."""
+        queue = [message]
+        for waiting in queue:  # the queue grows while it is read
+            for stage in self._readers[type(waiting)]:
+                queue += stage.handle(waiting)
+        return queue[1:]
+
+
+class Pipeline(Bus):
+    """Send it `JointSample`s, `Request`s and a `Tick` per command period."""
+
+    def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
+        self.authority = Authority(arm, config, profile)
+        super().__init__(
+            StateEstimator(arm, config, profile),
+            GoalInference(arm, config, profile),
+            TrajectoryPlanner(arm, config, profile, timed=False),
+            self.authority,
+        )
+
+    def send(self, message: object) -> list[object]:
+        if isinstance(message, Tick):
+            # Stages in one process live and die together.
+            for node in WATCHED_NODES:
+                self.authority.handle(Heartbeat(node))
+        return super().send(message)

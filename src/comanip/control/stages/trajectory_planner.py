@@ -1,0 +1,118 @@
+"""A goal in; the hand's path and the transition point out."""
+
+import math
+import time
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.config import Config
+from comanip.control.estimation.recent_states import RecentStates
+from comanip.control.goals.expected_goals import ExpectedGoals
+from comanip.errors import PlanningError
+from comanip.inference.profile import Profile
+from comanip.messages import (
+    PLANNING_PHASES,
+    Goal,
+    KnownGoals,
+    Onset,
+    Pace,
+    Path,
+    Phase,
+    Solve,
+    Start,
+    State,
+    Transition,
+)
+from comanip.model.arm import Arm
+from comanip.planning.planner import Plan, Planner
+
+MEMORY = 0.5  # s; longer than any plan's deadline
+SLOWEST_PACE = 0.1
+
+
+class TrajectoryPlanner:
+    """Plans from the state that the goal was estimated at, starting from the trial's last plan."""
+
+    inputs = (State, Onset, Start, Phase, Pace, Goal, KnownGoals)
+    outputs = (Transition, Path, Solve)
+
+    def __init__(self, arm: Arm, config: Config, profile: Profile, timed: bool = True) -> None:
+        """Unless `timed`, a solve has no deadline, so that results repeat on any computer."""
+        self._task = config.task
+        self._deadline = config.task.plan_deadline if timed else None
+        self._transitions = profile.transition
+        self._expected = ExpectedGoals(config, profile)
+        self._recent = RecentStates(round(MEMORY * config.task.rate))
+        self._max_speed = min(config.planner.max_speed, config.limits.max_speed)
+        settings = config.planner.model_copy(update={"max_speed": self._max_speed})
+        self._planner = Planner(arm, profile.motor, settings)
+        self._phase = Phase.DISARMED
+        self._beginning: Onset | Start | None = None
+        self._forget_trial()
+
+    def handle(self, message: object) -> list[object]:
+        match message:
+            case State():
+                self._recent.add(message)
+            # The onset of a motion that the robot began is not a new trial.
+            case Onset() if self._phase is not Phase.LEADING:
+                self._beginning = message
+            case Start():
+                self._beginning = message
+            case Phase():
+                self._phase = message
+                if message not in PLANNING_PHASES:
+                    self._forget_trial()
+            # A robot that leads sets the pace itself.
+            case Pace() if self._task.name == "sync" and math.isfinite(message.value):
+                self._pace = message.value
+            case KnownGoals():
+                self._expected.note(message)
+            case Goal() if self._phase in PLANNING_PHASES:
+                return self._plan(message)
+        return []
+
+    def _forget_trial(self) -> None:
+        self._pace = 1.0
+        self._last_plan: Plan | None = None
+        self._last_stamp = 0.0
+
+    def _plan(self, goal: Goal) -> list[object]:
+        beginning, state = self._beginning, self._recent.get_state(goal.stamp)
+        if beginning is None or state is None or goal.stamp < beginning.stamp:
+            return []
+        # The goal can overtake the state that it was estimated from.
+        q = state.q + state.dq * min(goal.stamp - state.stamp, self._task.plan_deadline)
+        width = self._expected.find_width(beginning.position, goal.position)
+        # A slower person's plan is the model's own, played in slow motion.
+        pace = min(max(self._pace, SLOWEST_PACE, math.hypot(*state.velocity) / self._max_speed), 1)
+        warm, elapsed = self._last_plan, pace * max(goal.stamp - self._last_stamp, 0)
+        self._last_plan, began = None, time.perf_counter()
+        try:
+            plan = self._planner.plan(
+                q, state.dq / pace, goal.position, width, warm, elapsed, self._deadline
+            )
+        except PlanningError as error:
+            return [Solve(goal.stamp, 1e3 * (time.perf_counter() - began), str(error))]
+        self._last_plan, self._last_stamp = plan, goal.stamp
+        path = Path(
+            goal.stamp,
+            plan.t / pace,
+            plan.position,
+            plan.velocity * pace,
+            plan.acceleration * pace**2,
+        )
+        found: list[object] = [path, Solve(goal.stamp, plan.solve_ms)]
+        if self._task.name == "handover":
+            # First, so that the robot never leads without knowing where to let go.
+            transition = self._locate_transition(beginning.position, path, width)
+            found.insert(0, Transition(goal.stamp, transition))
+        return found
+
+    def _locate_transition(self, origin: Array, path: Path, width: float) -> Array:
+        reach = path.position[-1] - origin
+        distance = float(np.linalg.norm(reach))
+        fraction, _ = self._transitions.predict(distance, width)
+        progress = np.maximum.accumulate((path.position - origin) @ reach)
+        return np.array([np.interp(fraction * distance**2, progress, x) for x in path.position.T])

@@ -1,0 +1,1 @@
+"""The posterior over the goal, and the baselines that it is compared with."""

@@ -1,0 +1,1 @@
+"""The motor model's reaches, and their timing beside people's."""

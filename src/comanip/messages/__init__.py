@@ -1,0 +1,258 @@
+"""What the stages say to each other.
+
+Units are SI. Cartesian values are in the frame that the controller uses, quaternions are
+(x, y, z, w), and a stamp is in seconds on the robot's clock.
+"""
+
+import math
+from dataclasses import dataclass, field
+from enum import Enum
+
+import numpy as np
+
+from comanip.arrays import Array, freeze
+
+ZERO = freeze(np.zeros(3))
+NO_WRENCH = freeze(np.zeros(6))
+
+
+class Immutable:
+    """A message's arrays are read-only, so that one reader cannot change what another sees."""
+
+    __slots__: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in self.__slots__:
+            if isinstance(value := getattr(self, name), np.ndarray):
+                value.setflags(False)
+
+
+class Phase(str, Enum):
+    """What `authority` is doing. The other stages act only in the phases that concern them."""
+
+    DISARMED = "disarmed"  # holds its place softly, and can be dragged
+    ARMING = "arming"  # lets go gradually, and watches for an undeclared load
+    READY = "ready"  # limp, waiting for a reach
+    OBSERVING = "observing"  # limp, waiting for a goal and a plan
+    ASSISTING = "assisting"  # the synchronised task
+    LEADING = "leading"  # the hand-over task, up to the transition point
+    RELEASED = "released"  # limp until the hand rests
+    RETURNING = "returning"  # moving slowly back to the start
+
+
+PLANNING_PHASES = frozenset({Phase.OBSERVING, Phase.ASSISTING, Phase.LEADING})
+TRIAL_PHASES = PLANNING_PHASES | {Phase.RELEASED}
+
+
+class Request(str, Enum):
+    """What an operator can ask of `authority`. Each is a service of the same name."""
+
+    ARM = "arm"
+    DISARM = "disarm"
+    STOP = "stop"  # end the trial, and stay armed
+    START_HANDOVER = "start_handover"
+    RETURN_TO_START = "return_to_start"
+
+
+@dataclass(frozen=True, slots=True)
+class JointSample(Immutable):
+    """Joint positions as the robot names and orders them."""
+
+    stamp: float
+    names: tuple[str, ...]
+    position: Array
+
+
+@dataclass(frozen=True, slots=True)
+class State(Immutable):
+    """The filtered joints, in the model's order, and the hand that follows from them.
+
+    `force` and `torque` are what people and contacts put on the hand. `force_spread` is the
+    standard deviation of that force's error, in N.
+    """
+
+    stamp: float
+    q: Array
+    dq: Array
+    position: Array
+    orientation: Array
+    velocity: Array
+    angular_velocity: Array
+    force: Array = field(default_factory=lambda: ZERO)
+    torque: Array = field(default_factory=lambda: ZERO)
+    force_spread: float = math.inf
+
+
+@dataclass(frozen=True, slots=True)
+class Onset(Immutable):
+    """Where and when the hand began to move. The stamp names the trial."""
+
+    stamp: float
+    position: Array
+
+
+@dataclass(frozen=True, slots=True)
+class Start(Immutable):
+    """A hand-over begun by request. It names the trial in the onset's place."""
+
+    stamp: float
+    position: Array
+
+
+@dataclass(frozen=True, slots=True)
+class Rest(Immutable):
+    """Where and when the hand came to rest."""
+
+    stamp: float
+    position: Array
+
+
+@dataclass(frozen=True, slots=True)
+class KnownGoals(Immutable):
+    """The goals that a reach may head for: positions (n, 3) and full widths (n,)."""
+
+    positions: Array
+    widths: Array
+
+
+@dataclass(frozen=True, slots=True)
+class Guess(Immutable):
+    """A rough idea of the next goal."""
+
+    position: Array
+    covariance: Array
+
+
+@dataclass(frozen=True, slots=True)
+class Goal(Immutable):
+    """The estimated goal, stamped with the last sample used."""
+
+    stamp: float
+    position: Array
+    covariance: Array
+
+
+@dataclass(frozen=True, slots=True)
+class GoalProbabilities(Immutable):
+    """One probability per known goal, then one for a goal that is not on the list."""
+
+    values: Array
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    """How fast the person moves, as a share of the motor model's speed. It precedes its goal."""
+
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
+class Path(Immutable):
+    """The hand's planned motion. `t` counts from the stamp, which is that of its goal."""
+
+    stamp: float
+    t: Array
+    position: Array
+    velocity: Array
+    acceleration: Array
+
+
+@dataclass(frozen=True, slots=True)
+class Transition(Immutable):
+    """Where the person takes over, on the path with the same stamp."""
+
+    stamp: float
+    position: Array
+
+
+@dataclass(frozen=True, slots=True)
+class Solve:
+    """How the solve for the goal with this stamp went. `error` is empty if it gave a path."""
+
+    stamp: float
+    solve_ms: float
+    error: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Command(Immutable):
+    """The controller's rest pose, and its stiffness along x, y, z, then about them.
+
+    `support` is the force and torque that carry a load of which the robot was not told.
+    """
+
+    stamp: float
+    position: Array
+    orientation: Array
+    stiffness: Array
+    support: Array = field(default_factory=lambda: NO_WRENCH)
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    """Why the spring stopped pulling. After a fault the arm stays disarmed."""
+
+    stamp: float
+    cause: str
+    fault: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """A reason for `authority` to release and disarm, with the way out."""
+
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class Heartbeat:
+    """A sign of life from the named node."""
+
+    node: str
+
+
+@dataclass(frozen=True, slots=True)
+class StrategyChoice:
+    """The strategy that `authority` runs, which the other stages follow."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    """Time for a command. `now` is on the local clock, which may be far from the robot's."""
+
+    now: float
+
+
+@dataclass(frozen=True, slots=True)
+class PersonForce(Immutable):
+    """The force that the person puts on the hand. For reports only: no stage acts on it."""
+
+    stamp: float
+    force: Array
+
+
+@dataclass(frozen=True, slots=True)
+class TrueGoal(Immutable):
+    """Where a simulated person is about to go. For reports only: no stage sees it."""
+
+    stamp: float
+    position: Array
+    width: float
+    until: float = math.inf  # the stamp at which a recording ends, and scoring with it
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    """Whose trials follow, and under which condition."""
+
+    participant: str
+    condition: str
+
+
+@dataclass(frozen=True, slots=True)
+class Discard:
+    """The operator's word that the trial with this stamp does not count."""
+
+    stamp: float

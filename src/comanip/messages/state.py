@@ -1,0 +1,15 @@
+"""The hand's state from the joints'."""
+
+from typing import TYPE_CHECKING
+
+from comanip.arrays import Array
+from comanip.messages import State
+
+if TYPE_CHECKING:
+    from comanip.model.arm import Arm
+
+
+def compute_state(arm: "Arm", stamp: float, q: Array, dq: Array) -> State:
+    position, orientation = arm.hand_pose(q)
+    twist = arm.jacobian(q) @ dq
+    return State(stamp, q, dq, position, orientation, twist[:3], twist[3:])

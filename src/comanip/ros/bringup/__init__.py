@@ -1,0 +1,1 @@
+"""Starting the nodes, from a launch file or from a command."""

@@ -1,0 +1,74 @@
+"""Playing simulated trials through the live nodes, task after task, into one bag."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tqdm import tqdm
+
+from comanip.config import Config
+from comanip.errors import SetupError
+from comanip.messages import Rest
+from comanip.messages.topics import STRING, Delivery
+from comanip.ros.bringup.system import describe_simulation
+from comanip.ros.clients.live_run import LiveRun, start_live_run
+from comanip.sim.status import STATUS_TOPIC, SimStatus
+
+if TYPE_CHECKING:
+    from comanip.ros.runtime.node import ComanipNode
+
+TASK_GAP = 60.0  # s of simulated time between two tasks, so that stamps never go back
+NEWS_PERIOD = 0.2  # s
+
+
+class StatusWatch:
+    """The simulator's last word on its trials. Those of earlier simulators do not reach it."""
+
+    def __init__(self, node: "ComanipNode") -> None:
+        from comanip.ros.runtime.interfaces import qos, ros_class
+
+        self.status: SimStatus | None = None
+        self.subscription = node.create_subscription(
+            ros_class(STRING), STATUS_TOPIC, self._note, qos(Delivery.LATCHED, 1)
+        )
+
+    def _note(self, ros: Any) -> None:
+        self.status = SimStatus(**json.loads(ros.data))
+
+    def is_finished(self) -> bool:
+        """Raises if a fault has stopped the trials."""
+        if self.status and self.status.problem:
+            raise SetupError(f"The trials stopped. {self.status.problem}")
+        return bool(self.status and self.status.finished)
+
+
+def play_demo(configs: Sequence[Config], bag: Path, logs: Path) -> None:
+    """Each configuration gets new nodes. The recorder alone stays."""
+    with start_live_run(describe_simulation(configs[0], str(bag)), configs[0], logs) as run:
+        rests: list[Rest] = []
+        run.observer.listen(Rest, rests.append)
+        domain = run.environment["ROS_DOMAIN_ID"]
+        print(f"Starting the nodes, on this machine only, in ROS domain {domain}.", file=sys.stderr)
+        _follow(run, configs[0])
+        for config in configs[1:]:
+            run.nodes.stop(keep=("recorder",))
+            first_stamp = round(rests[-1].stamp + TASK_GAP) if rests else TASK_GAP
+            specs = describe_simulation(config, str(bag), first_stamp=first_stamp)
+            run.nodes.start(spec for spec in specs if spec.name != "recorder")
+            _follow(run, config)
+
+
+def _follow(run: LiveRun, config: Config) -> None:
+    """Show the trials' progress and the nodes' warnings, until the last trial is over."""
+    watch = StatusWatch(run.observer)
+    with tqdm(total=config.sim.trials, desc=config.task.name, unit="trial") as progress:
+        finished = False
+        while not finished:
+            finished = run.wait(watch.is_finished, NEWS_PERIOD)
+            for line in run.nodes.read_news():
+                progress.write(line, file=sys.stderr)
+            if watch.status and watch.status.played > progress.n:
+                progress.update(watch.status.played - progress.n)
+    run.observer.destroy_subscription(watch.subscription)

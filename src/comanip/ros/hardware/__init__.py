@@ -1,0 +1,1 @@
+"""The robot and its controller: commanding them, and checking them."""

@@ -1,0 +1,88 @@
+"""The two streams from `authority` to the impedance controller."""
+
+import math
+
+import numpy as np
+
+from comanip.control.controllers.adapter import CommandAdapter
+from comanip.messages import Command, State
+from comanip.messages.encoding import Encoder
+from comanip.messages.topics import Delivery
+from comanip.ros.hardware.stiffness_port import open_stiffness_port
+from comanip.ros.runtime.interfaces import make_ros, qos, ros_class
+from comanip.ros.runtime.node import ComanipNode
+from comanip.ros.runtime.template import MessageTemplate
+
+POSE = "geometry_msgs/msg/PoseStamped"
+LINK = "controller_link"  # the name on a heartbeat that says that both streams flow
+POSES_FIRST = 0.1  # s
+FILTER_SETTLING = 4  # time constants
+SERVICE_SILENCE = 2.0  # s without an answer from a stiffness service, before that is a fault
+
+
+def make_pose_template(encoder: Encoder) -> MessageTemplate:
+    """For a PoseStamped, from a position and a quaternion."""
+    return MessageTemplate(
+        lambda t, x: make_ros(POSE, header=encoder.header(t), pose=encoder.pose(x[:3], x[3:])), 7
+    )
+
+
+class ControllerLink:
+    """A controller may hold a far rest pose from before, so it first hears poses alone."""
+
+    def __init__(self, node: ComanipNode) -> None:
+        settings = node.config.controller
+        self._node = node
+        self._poses = node.create_publisher(
+            ros_class(POSE), settings.pose_topic, qos(Delivery.EVENT, 1)
+        )
+        self._template = make_pose_template(node.encoder)
+        self._stiffness = open_stiffness_port(node)
+        self._settle_time = POSES_FIRST + FILTER_SETTLING * settings.description.filter_time
+        self._adapter: CommandAdapter | None = None
+        self._poses_since = math.inf
+        self._last: tuple[Command, State] | None = None
+
+    @property
+    def connected(self) -> bool:
+        """Whether both streams flow."""
+        return self._adapter is not None
+
+    def find_problem(self) -> str:
+        """Why commands do not take effect. Empty if they do."""
+        if self._adapter is None:
+            return "The controller has only just been found: wait a moment."
+        if self._stiffness.silence > SERVICE_SILENCE:
+            service = self._node.config.controller.stiffness_topic
+            return f"{service} does not answer: restart the controller."
+        return ""
+
+    def send(self, command: Command, state: State, allowed: bool) -> None:
+        """`allowed` says that the controller is there, and reads a pose as we mean it."""
+        self._last = command, state
+        if not allowed:
+            if self._adapter:
+                self._stiffness.send(self._adapter.release(command, state), urgent=True)
+            self._adapter, self._poses_since = None, math.inf
+        elif self._adapter:
+            target = self._adapter.adapt(command, state, self._stiffness.held)
+            self._send_pose(target)
+            self._stiffness.send(target)
+        else:
+            self._send_pose(command)
+            self._poses_since = min(self._poses_since, command.stamp)
+            if command.stamp - self._poses_since >= self._settle_time:
+                self._adapter = CommandAdapter(self._node.config)
+
+    def release(self) -> Command | None:
+        """Send the last word, and return it. None if the controller has had no stiffness."""
+        if self._last is None or self._adapter is None:
+            return None
+        target = self._adapter.release(*self._last)
+        self._stiffness.send(target, urgent=True)
+        self._send_pose(target)
+        return target
+
+    def _send_pose(self, command: Command) -> None:
+        pose = np.concatenate((command.position, command.orientation))
+        self._poses.publish(self._template.fill(command.stamp, pose))

@@ -1,0 +1,173 @@
+"""The `authority` node: the stage on a timer, its services, and the link to the controller."""
+
+import functools
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.clock import Clock, ClockType
+from std_srvs.srv import Trigger
+
+from comanip.control.stages.authority import Authority
+from comanip.errors import ComanipError, RefusedError
+from comanip.messages import (
+    Command,
+    Fault,
+    Heartbeat,
+    Phase,
+    Release,
+    Request,
+    State,
+    StrategyChoice,
+    Tick,
+)
+from comanip.messages import findings as f
+from comanip.messages.findings import Finding, Level
+from comanip.ros.hardware.arming import PROBE_SERVICE, Arming
+from comanip.ros.hardware.controller_link import LINK, ControllerLink
+from comanip.ros.runtime.diagnostics import DIAGNOSTICS, FindingsPublisher
+from comanip.ros.runtime.priority import real_time
+from comanip.ros.runtime.stage_node import StageNode
+
+HEARTBEAT_PERIOD = 0.05  # s
+DIAGNOSTICS_PERIOD = 1.0  # s
+LAST_WORDS = 5  # times that the final release is sent, since none is acknowledged
+LAST_WORD_GAP = 0.01  # s
+
+
+class AuthorityNode(StageNode):
+    """The only node that commands the controller. In a replay it has no link to one."""
+
+    stage_class = Authority
+    lazy_inputs = (State, Heartbeat)
+    local_inputs = (StrategyChoice,)
+    writable = ("task.strategy",)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.offer(Heartbeat)
+        self._link = ControllerLink(self) if self.options.command_controller else None
+        self._arming = Arming(self)
+        self._diagnostics = FindingsPublisher(self, DIAGNOSTICS)
+        self._last_beat = time.monotonic()
+        # A step of the system's clock must not look like a stall.
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._tick_clock = self.get_clock() if self.get_parameter("use_sim_time").value else steady
+        self.create_timer(1 / self.config.task.rate, self._tick, clock=self._tick_clock)
+        self.create_timer(HEARTBEAT_PERIOD, self._beat, clock=steady)
+        self.create_timer(DIAGNOSTICS_PERIOD, self._diagnose, clock=steady)
+        # Arming takes a moment, in which `disarm` and `stop` must still be answered.
+        group = ReentrantCallbackGroup()
+        for request in Request:
+            answer = functools.partial(self._answer, request)
+            callback = self._answer_arm if request is Request.ARM else answer
+            self.create_service(Trigger, f"comanip/{request.value}", callback, callback_group=group)
+        self.create_service(Trigger, PROBE_SERVICE, self._answer_probe, callback_group=group)
+        self.add_on_set_parameters_callback(self._choose_strategy)
+        self.deliver(None)  # The first phase and strategy wait in the stage's outbox.
+
+    def run(self) -> None:
+        with real_time(self, self.config.task.priority):
+            super().run()
+
+    def deliver(self, message: object) -> None:
+        if isinstance(message, Fault):
+            self._arming.cancel(message.cause)
+        super().deliver(message)
+
+    def emit(self, message: object) -> None:
+        if isinstance(message, Command) and self._link:
+            message = self._arming.turn(message, self.stage.state)
+            allowed = self._arming.may_command(already=self._link.connected)
+            self._link.send(message, self.stage.state, allowed)
+        super().emit(message)
+        if isinstance(message, Release) and message.fault:
+            self.get_logger().error(f"Disarmed. {message.cause}")
+        elif message is Phase.DISARMED:
+            self._diagnose()
+
+    def close(self) -> None:
+        last_word = self._link.release() if self._link else None
+        self.deliver(Request.DISARM)
+        for _ in range(LAST_WORDS):
+            if self._link and last_word:
+                self.say(last_word)
+                self._link.release()
+            time.sleep(LAST_WORD_GAP)
+
+    def _tick(self) -> None:
+        if self.running:
+            self.deliver(Tick(self._tick_clock.now().nanoseconds / 1e9))
+
+    def _beat(self) -> None:
+        self.say(Heartbeat(self.role))
+        if self._link and self._link.connected:
+            self.say(Heartbeat(LINK))
+        last_beat, self._last_beat = self._last_beat, time.monotonic()
+        if (gap := self._last_beat - last_beat) > 5 * HEARTBEAT_PERIOD:
+            self._arming.excuse_silence(gap)
+        self._arming.conclude()
+        if self.stage.phase is not Phase.DISARMED and (cause := self._find_problem(f.WHILE_ARMED)):
+            self.deliver(Fault(cause))
+
+    def _find_problem(self, checks: frozenset[str] | None = None) -> str:
+        if self._link is None:
+            return ""
+        return self._arming.find_problem(checks) or self._link.find_problem()
+
+    def _diagnose(self) -> None:
+        last = Finding(f.LAST_RELEASE, Level.OK, "There has been none.")
+        if release := self.stage.last_release:
+            unmended = release.fault and self.stage.phase is Phase.DISARMED
+            last = Finding(f.LAST_RELEASE, Level.ERROR if unmended else Level.OK, release.cause)
+        linked = [self._arming.watchdog, self._arming.following] if self._link else []
+        self._diagnostics.publish([last, *linked])
+
+    def _answer(self, request: Request, _: Any, reply: Any) -> Any:
+        if request in (Request.DISARM, Request.STOP):
+            self._arming.cancel(f"The operator asked to {request.value}.")
+        try:
+            self.deliver(request)
+        except ComanipError as error:
+            return self._fill(reply, str(error))
+        return self._fill(reply, "")
+
+    async def _answer_arm(self, request: Any, reply: Any) -> Any:
+        if self._link is None or self.stage.phase is not Phase.DISARMED:
+            return self._answer(Request.ARM, request, reply)
+        refusal = await self._try_controller(None, self._arm_if_still_sound)
+        return self._fill(reply, refusal and f"Cannot arm. {refusal.removeprefix('Cannot arm. ')}")
+
+    async def _answer_probe(self, _: Any, reply: Any) -> Any:
+        if self._link is None or self.stage.phase is not Phase.DISARMED:
+            return self._fill(reply, "The controller is tried only while the arm is disarmed.")
+        return self._fill(reply, await self._try_controller(f.WHILE_ARMED, self._diagnose))
+
+    async def _try_controller(self, checks: frozenset[str] | None, then: Callable[[], None]) -> str:
+        if problem := self._find_problem(checks) or self.stage.liveness.find_problem(pulling=True):
+            return problem
+        try:
+            return await self._arming.probe(self.stage.state, then)
+        except RefusedError as error:
+            return str(error)
+
+    def _arm_if_still_sound(self) -> None:
+        if problem := self._find_problem(f.WHILE_ARMED):
+            raise RefusedError(problem)
+        self.deliver(Request.ARM)
+
+    def _fill(self, reply: Any, refusal: str) -> Any:
+        reply.success = not refusal
+        reply.message = refusal or f"The arm is {self.stage.phase.value}."
+        return reply
+
+    def _choose_strategy(self, parameters: list[Any]) -> SetParametersResult:
+        try:
+            for parameter in parameters:
+                if parameter.name == "task.strategy":
+                    self.deliver(StrategyChoice(parameter.value))
+        except ComanipError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)

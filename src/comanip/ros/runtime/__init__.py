@@ -1,0 +1,1 @@
+"""What all nodes run on: parameters, typed topics and the loop."""

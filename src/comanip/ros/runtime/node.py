@@ -1,0 +1,185 @@
+"""What all of our nodes share: checked parameters, the arm, typed topics and the loop."""
+
+import dataclasses
+import functools
+import math
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+
+from comanip.config import Config, declarations, flatten, load_config
+from comanip.errors import InputError, SetupError
+from comanip.messages import Command, JointSample, Path, State
+from comanip.messages.encoding import Encoder, peek_stamp
+from comanip.messages.state import compute_state
+from comanip.messages.topics import STRING, TOPICS, Delivery, Topic
+from comanip.ros.runtime.interfaces import QUEUE_DEPTH, make_ros, qos, ros_class
+from comanip.ros.runtime.loop import Loop
+from comanip.ros.runtime.options import NodeOptions, read_options
+from comanip.ros.runtime.parameters import declare, given_values
+from comanip.ros.runtime.path_bytes import deserialise_path, serialise_path
+from comanip.ros.runtime.template import MessageTemplate, make_joint_template
+
+if TYPE_CHECKING:
+    from comanip.model.arm import Arm
+
+LONGEST_WAIT = 0.1  # s between looks at `running`
+DESCRIPTION_TIMEOUT = 30.0  # s
+
+
+class ComanipNode(Node):
+    """A node that speaks in `comanip.messages`.
+
+    Its `config` comes from its ROS parameters, unless one is given.
+    """
+
+    writable: ClassVar[tuple[str, ...]] = ()  # parameters that may be set while the node runs
+
+    def __init__(self, name: str, config: Config | None = None, **node_arguments: Any) -> None:
+        super().__init__(name, **node_arguments)
+        self.role = name  # unlike the node's name, it cannot be remapped
+        self.running = True
+        self.loop = Loop(self)
+        self.options, values = read_options(given_values(self))
+        self.config = config or load_config(overrides=values)
+        self._offered: dict[type, tuple[Topic, Any]] = {}
+        declare(self, declarations(), flatten(self.config), self.writable)
+        declare(self, NodeOptions.model_fields, self.options.model_dump(), ())
+
+    @functools.cached_property
+    def description(self) -> str | None:
+        """The robot's own URDF text, if `description_topic` is set."""
+        topic = self.options.description_topic
+        if not topic:
+            return None
+        heard: list[Any] = []
+        subscription = self.create_subscription(
+            ros_class(STRING), topic, heard.append, qos(Delivery.LATCHED, 1)
+        )
+        if not self.spin(until=lambda: bool(heard), timeout=DESCRIPTION_TIMEOUT):
+            raise SetupError(
+                f"No robot description came on {subscription.topic_name}. "
+                "Start the robot's bring-up, in this namespace and ROS domain."
+            )
+        self.destroy_subscription(subscription)
+        return heard[0].data
+
+    @functools.cached_property
+    def arm(self) -> "Arm":
+        return self.config.load_arm(self.description)
+
+    @functools.cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(self.arm, make_ros)
+
+    @functools.cached_property
+    def _command_template(self) -> MessageTemplate:
+        return MessageTemplate(
+            lambda t, x: self.encoder.command(Command(t, x[:3], x[3:7], x[7:])), 13
+        )
+
+    @functools.cached_property
+    def _state_template(self) -> MessageTemplate:
+        return make_joint_template(self.encoder, self.arm.joint_names)
+
+    def topic(self, kind: type) -> Topic:
+        """The topic of a message type, under the name that it has on this robot."""
+        if kind is JointSample:
+            return dataclasses.replace(TOPICS[kind], name=self.options.joint_topic)
+        return TOPICS[kind]
+
+    def offer(self, *kinds: type) -> None:
+        """Create the publishers for these message types. No endpoint may appear mid-trial."""
+        for kind in kinds:
+            topic = self.topic(kind)
+            self._offered[kind] = (topic, self.create_topic_publisher(topic))
+
+    def create_topic_publisher(self, topic: Topic) -> Any:
+        # A late joiner gets the present value of a latched topic, not its history.
+        depth = QUEUE_DEPTH if topic.delivery is Delivery.EVENT else 1
+        return self.create_publisher(
+            ros_class(topic.ros_type), topic.name, qos(topic.delivery, depth)
+        )
+
+    def say(self, message: object) -> None:
+        """Publish a message of an offered type."""
+        topic, publisher = self._offered[type(message)]
+        if isinstance(message, Command):
+            numbers = np.concatenate((message.position, message.orientation, message.stiffness))
+            publisher.publish(self._command_template.fill(message.stamp, numbers))
+        elif isinstance(message, State):
+            numbers = np.concatenate((message.q, message.dq))
+            publisher.publish(self._state_template.fill(message.stamp, numbers))
+        elif isinstance(message, Path):
+            publisher.publish(serialise_path(self.encoder, message))
+        else:
+            publisher.publish(topic.encode(self.encoder, message))
+
+    def listen(
+        self,
+        kind: type,
+        callback: Callable[[Any], object],
+        *,
+        lazy: bool = False,
+        newest_only: bool = False,
+        depth: int = QUEUE_DEPTH,
+    ) -> Any:
+        """Hand each message of a type to `callback`; one that cannot be used is logged instead.
+
+        A `lazy` topic does not wake the node: it is read, in order, before the next timer or
+        other message. With `newest_only`, a message that has been superseded is skipped.
+        """
+        topic = self.topic(kind)
+        arm = self.arm if kind is State else None
+
+        def receive(ros: Any) -> None:
+            try:
+                message = topic.decode(ros, arm)
+            except InputError as error:
+                self.get_logger().error(str(error), throttle_duration_sec=2.0)
+            else:
+                callback(message)
+
+        def receive_raw(raw: bytes) -> None:
+            if kind is Path and (path := deserialise_path(raw)):
+                callback(path)
+            elif arm and (numbers := self._state_template.read(raw)) is not None:
+                joints = len(arm.joint_names)
+                callback(compute_state(arm, peek_stamp(raw), numbers[:joints], numbers[joints:]))
+            else:
+                receive(deserialize_message(raw, ros_class(topic.ros_type)))
+
+        raw = kind in (Path, State)
+        subscription = self.create_subscription(
+            ros_class(topic.ros_type),
+            topic.name,
+            receive_raw if raw else receive,
+            qos(topic.delivery, depth),
+            raw=raw,
+        )
+        if lazy:
+            self.loop.lazy.add(subscription)
+        if newest_only:
+            self.loop.newest_only.add(subscription)
+        return subscription
+
+    def spin(self, until: Callable[[], object] = lambda: False, timeout: float = math.inf) -> bool:
+        """Run callbacks until `until()` holds, and say whether it did before the end."""
+        deadline = time.monotonic() + timeout
+        while not until():
+            remaining = deadline - time.monotonic()
+            if remaining <= 0 or not self.running:
+                return False
+            self.loop.turn(min(remaining, LONGEST_WAIT))
+        return True
+
+    def run(self) -> None:
+        """The node's life. It returns once `running` is false."""
+        self.spin()
+
+    def close(self) -> None:
+        """The node's last act, on every way out. Its publishers still work."""

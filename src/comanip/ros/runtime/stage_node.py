@@ -1,0 +1,43 @@
+"""The thin shell that runs a stage as a node."""
+
+from typing import Any, ClassVar
+
+from comanip.messages import Goal, State
+from comanip.messages.topics import TOPICS
+from comanip.ros.runtime.node import ComanipNode
+
+# How much filtered state may wait behind a solve, in seconds. The rest is dropped.
+STATE_BACKLOG = 0.2
+
+
+class StageNode(ComanipNode):
+    """Feeds a stage its inputs' topics, and publishes its outputs."""
+
+    stage_class: ClassVar[Any]
+    lazy_inputs: ClassVar[tuple[type, ...]] = ()  # read in order, but without waking the node
+    local_inputs: ClassVar[tuple[type, ...]] = ()  # given to `deliver` by the subclass itself
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.profile = self.config.load_profile()
+        self.offer(*(kind for kind in self.stage_class.outputs if kind in TOPICS))
+        self.stage = self.stage_class(self.arm, self.config, self.profile)
+        self.inputs: dict[type, Any] = {}  # each one's subscription
+        for kind in self.stage_class.inputs:
+            if kind in TOPICS and kind not in self.local_inputs:
+                self._listen_for_stage(kind)
+
+    def _listen_for_stage(self, kind: type) -> None:
+        depth = {"depth": round(STATE_BACKLOG * self.config.task.rate)} if kind is State else {}
+        lazy = kind in self.lazy_inputs
+        self.inputs[kind] = self.listen(
+            kind, self.deliver, lazy=lazy, newest_only=kind is Goal, **depth
+        )
+
+    def deliver(self, message: object) -> None:
+        for output in self.stage.handle(message):
+            self.emit(output)
+
+    def emit(self, message: object) -> None:
+        """Send out one of the stage's outputs."""
+        self.say(message)

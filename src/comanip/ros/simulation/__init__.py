@@ -1,0 +1,1 @@
+"""What stands in for the robot on its topics: a simulator or a bag."""

@@ -1,0 +1,56 @@
+"""The safety limits."""
+
+from pydantic import model_validator
+
+from comanip.settings.declaration import Section, Vector3, parameter
+
+
+class LimitSettings(Section):
+    """What no command exceeds, whatever the strategy asks for."""
+
+    max_force: float = parameter(30.0, "N", "Of the spring, over all axes.", ge=5, le=60)
+    max_speed: float = parameter(
+        1.0, "m/s", "Of the rest pose. A faster hand is braked.", ge=0.05, le=2
+    )
+    max_stiffness: float = parameter(
+        400.0, "N/m", "On any axis. The walls, the brake and the hold use it.", ge=50, le=900
+    )
+    stiffness_rate: float = parameter(
+        8000.0, "N/m/s", "How fast stiffness may rise. It may drop at once.", ge=100, le=20_000
+    )
+    max_twist: float = parameter(
+        0.25, "rad", "The held orientation slips when the hand is turned further.", gt=0, le=0.5
+    )
+    workspace_min: Vector3 = parameter(
+        (0.15, -0.55, 0.05), "m", "The working space's lower corner, in the arm's base frame."
+    )
+    workspace_max: Vector3 = parameter((0.8, 0.55, 0.8), "m", "Its upper corner.")
+    wall_depth: float = parameter(
+        0.05, "m", "The soft walls begin this far inside the working space.", ge=0, le=0.2
+    )
+    joint_margin: float = parameter(
+        0.1, "rad", "The spring never pulls a joint nearer than this to its limit.", ge=0.02, le=0.5
+    )
+    singularity_margin: float = parameter(
+        0.05, "", "Nor the Jacobian's least singular value under this.", ge=0.01, le=0.2
+    )
+    max_state_age: float = parameter(
+        0.05, "s", "Older state releases and disarms the arm.", ge=0.01, le=0.09
+    )
+    max_silence: float = parameter(
+        0.08, "s", "So does a node that is silent this long while the arm pulls.", ge=0.04, le=0.09
+    )
+    yield_force: float = parameter(
+        10.0, "N", "The arm yields to a person who resists with this force …", ge=3, le=25
+    )
+    yield_time: float = parameter(0.3, "s", "… for this long.", ge=0.05, le=2)
+
+    @model_validator(mode="after")
+    def _leave_room_between_the_walls(self) -> "LimitSettings":
+        for axis, low, high in zip("xyz", self.workspace_min, self.workspace_max, strict=True):
+            if high - low <= 2 * self.wall_depth:
+                raise ValueError(
+                    f"along {axis}, workspace_max ({high}) must exceed workspace_min ({low}) "
+                    f"by more than twice wall_depth ({self.wall_depth})"
+                )
+        return self

@@ -1,0 +1,33 @@
+"""Which arm, and what it carries."""
+
+from comanip.settings.declaration import Section, Vector3, parameter
+
+BUILT_IN_ARMS = ("fr3", "panda", "planar", "point")
+
+
+class RobotSettings(Section):
+    """The arm, its hand and its payload."""
+
+    name: str = parameter("fr3", "", "fr3, panda, planar, point, or the path of a URDF file.")
+    tip_frame: str = parameter(
+        "", "", "The link whose motion is planned. Empty: the hand's centre, or the last link."
+    )
+    joint_prefix: str = parameter(
+        "", "", "What stands before every joint and link name, such as left_ in left_fr3_joint1."
+    )
+    hand: bool = parameter(True, "", "Whether a Franka arm wears the Franka Hand.")
+    payload_mass: float = parameter(1.5, "kg", "The mass that the hand carries.", ge=0, le=100)
+    payload_centre: Vector3 = parameter(
+        (0.0, 0.0, 0.0), "m", "The payload's centre of mass, in the tip frame."
+    )
+    payload_radius: float = parameter(
+        0.06, "m", "The payload has the inertia of a solid ball of this radius.", gt=0, le=1
+    )
+    rotor_inertia: float = parameter(
+        0.1, "kg m^2", "Added to each joint, except on planar and point.", ge=0, le=10
+    )
+    ready: tuple[float, ...] = parameter(
+        (),
+        "rad",
+        "The joints' start pose. Empty: the arm's usual one, or the middle of each range.",
+    )

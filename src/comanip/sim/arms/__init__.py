@@ -1,0 +1,1 @@
+"""The simulated arm: its physics and its sensors."""

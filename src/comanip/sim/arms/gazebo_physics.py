@@ -1,0 +1,111 @@
+"""The arm in Gazebo Harmonic, which runs in a process of its own."""
+
+import json
+import os
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pinocchio as pin
+
+from comanip.arrays import Array
+from comanip.errors import SetupError
+from comanip.model.arm import Arm
+from comanip.sim.arms.gazebo_env import find_gazebo, make_environment
+from comanip.sim.arms.hand import Hand
+from comanip.sim.arms.scene import GRAVITY
+from comanip.sim.gazebo_world import write_world
+from comanip.sim.people.intent import STEP
+
+SERVER = Path(__file__).with_name("gazebo_server.py")
+SLIDING_SPEED = 0.002  # rad/s at which friction has its full size
+
+
+class GazeboPhysics:
+    """Gazebo's joints have no rotor inertia, so their implicit damping stands in for it.
+
+    A damping of I/h gives the torque −I v'/h at the step's new speed v'. Adding I v/h at the old
+    speed leaves −I a. Gazebo's own friction would act on the links alone, so it is a torque here.
+    """
+
+    def __init__(self, arm: Arm, load_mass: float, load_radius: float, view: bool) -> None:
+        prefix = find_gazebo()
+        self._arm, self._built_mass = arm, load_mass
+        self._hand = Hand(arm)
+        self._goal = self._hand.position
+        self._rotor_gain = arm.armature / STEP
+        self._extra_weight = 0.0
+        self._folder = tempfile.TemporaryDirectory(prefix="comanip-gazebo-")
+        folder = Path(self._folder.name)
+        self._log = folder / "log"
+        world, window = write_world(folder, arm, load_mass, load_radius, view)
+        holding = zip(arm.ready, self._hand.compute_gravity(), strict=True)
+        self._answers, answering = os.pipe()
+        setup = {
+            "world": str(world),
+            "window": str(window),
+            "view": view,
+            "joints": dict(zip(arm.joint_names, holding, strict=True)),
+            "answers": answering,
+        }
+        with self._log.open("wb") as log:
+            self._server = subprocess.Popen(
+                [prefix / "bin" / "python3", "-I", SERVER, json.dumps(setup)],
+                env=make_environment(prefix),
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                pass_fds=[answering],
+                start_new_session=True,  # so that it ends when we do, and not at Ctrl-C
+            )
+        os.close(answering)
+        self._read_joints()
+
+    def step(self, torque: Array) -> tuple[Array, Array]:
+        dq = self._dq
+        friction = self._arm.friction * np.tanh(dq / SLIDING_SPEED)
+        torque = torque + self._rotor_gain * dq - friction
+        if self._extra_weight:
+            torque += self._weigh_down()
+        assert self._server.stdin is not None
+        try:
+            self._server.stdin.write(torque.tobytes() + self._goal.tobytes())
+        except BrokenPipeError:
+            raise self._explain_end() from None
+        self._read_joints()
+        return self._q, self._dq
+
+    def set_load(self, mass: float) -> None:
+        """Only the weight changes: Gazebo cannot change a link's inertia while it runs."""
+        self._extra_weight = GRAVITY * (mass - self._built_mass)
+
+    def show_goal(self, position: Array) -> None:
+        self._goal = position
+
+    def close(self) -> None:
+        if self._server.returncode is None:
+            os.killpg(self._server.pid, signal.SIGKILL)
+            self._server.communicate()
+            os.close(self._answers)
+            self._folder.cleanup()
+
+    def _weigh_down(self) -> Array:
+        self._hand.move(self._q, self._dq)
+        weight = np.array([0.0, 0.0, -self._extra_weight])
+        moment = pin.skew(self._hand.rotation @ self._arm.payload.centre) @ weight
+        return np.concatenate([weight, moment]) @ self._hand.jacobian
+
+    def _read_joints(self) -> None:
+        count = len(self._arm.ready)
+        answer = np.frombuffer(os.read(self._answers, 16 * count)).copy()
+        if not len(answer):
+            raise self._explain_end()
+        self._q, self._dq = answer[:count], answer[count:]
+
+    def _explain_end(self) -> SetupError:
+        last_words = "\n".join(self._log.read_text(errors="replace").splitlines()[-8:])
+        self.close()
+        return SetupError(f"Gazebo ended unexpectedly.\n{last_words}".strip())

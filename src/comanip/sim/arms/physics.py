@@ -1,0 +1,42 @@
+"""What a physics engine does for the rig: it turns joint torques into joint motion."""
+
+import os
+import sys
+from typing import Protocol
+
+from comanip.arrays import Array
+from comanip.config import Config
+from comanip.errors import SetupError
+from comanip.model.arm import Arm
+
+
+class Physics(Protocol):
+    """An arm under gravity, with joint friction, rotor inertia and its true load."""
+
+    def step(self, torque: Array) -> tuple[Array, Array]:
+        """Advance by one step, and return new arrays of the joints' positions and speeds."""
+
+    def set_load(self, mass: float) -> None:
+        """Change the true load, in kg."""
+
+    def show_goal(self, position: Array) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def check_screen(config: Config) -> None:
+    screen = sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
+    if config.sim.view and not screen:
+        raise SetupError("There is no screen for the window: set DISPLAY, or leave out --view.")
+
+
+def start_physics(config: Config, arm: Arm, load_mass: float) -> Physics:
+    """The engine that `sim.physics` names, with the arm at rest in its ready pose."""
+    check_screen(config)
+    if config.sim.physics == "gazebo":
+        from comanip.sim.arms.gazebo_physics import GazeboPhysics
+
+        return GazeboPhysics(arm, load_mass, config.robot.payload_radius, config.sim.view)
+    from comanip.sim.arms.mujoco_physics import MujocoPhysics
+
+    return MujocoPhysics(arm, load_mass, config.robot.payload_radius, config.sim.view)

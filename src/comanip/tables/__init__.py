@@ -1,0 +1,1 @@
+"""Reach files, goal files and other tables, as labs save them."""
