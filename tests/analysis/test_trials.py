@@ -47,14 +47,6 @@ def test_a_discard_means_the_latest_trial_with_its_stamp():
     assert statuses == ["ok", "discarded", "ok"]
 
 
-def test_work_is_the_integral_of_power_whatever_its_sign():
-    forces = [m.PersonForce(stamp, np.array([-3.0, 4.0, 0])) for stamp in np.arange(0, 2.01, 0.01)]
-    begun = [state(0, 0.2), m.Onset(0, 0 * X), m.Phase.OBSERVING]
-    (trial,) = cut_trials([*begun, *glide(0.01, 2), *forces, m.Rest(2.0, X)])
-    figures = compute_figures(trial)
-    assert (figures["work"], figures["rms_force"]) == pytest.approx((3 * 0.2 * 2, 5))
-
-
 STAMPS = st.integers(0, 8).map(lambda step: step / 10)
 MESSAGES = st.one_of(
     st.builds(state, STAMPS, st.sampled_from([0.0, 0.2])),

@@ -7,12 +7,15 @@ import numpy as np
 from comanip.analysis.trials import Trial
 from comanip.arrays import Array
 from comanip.messages import Command, Phase
+from comanip.tables.reach import ONSET_SPEED, find_onset
 
 Figures = dict[str, Any]
 
 SWITCH_WINDOW = 0.02  # s after the hand-over in which the change of speed is measured
 FORCE_REACH = 0.06  # s from the nearest force sample, beyond which the force is unknown
 UNMEASURED_SHARE = 0.2  # of the path; with the force unknown over more, so are its figures
+DWELL = 0.2  # s that the hand must stay in the target to have settled
+EFFORT = ("work", "impulse", "rms_force", "peak_force")
 
 
 def compute_figures(trial: Trial, until: float | None = None) -> Figures:
@@ -22,13 +25,14 @@ def compute_figures(trial: Trial, until: float | None = None) -> Figures:
     recording cannot give is None.
     """
     end = max(trial.end if until is None else until, trial.stamp)
-    t = np.linspace(trial.stamp, end, max(round((end - trial.stamp) / 0.001), 1) + 1)
+    t = _every_millisecond(trial.stamp, end)
     position = resample(t, trial.t, trial.position)
     velocity = resample(t, trial.t, trial.velocity)
     speed = np.linalg.norm(velocity, axis=1)
     finished = until is not None or trial.status not in ("unfinished", "dropped")
     last = position[-1] if finished else None
     target, width = find_target(trial, last)
+    robot = _effort_figures(t, compute_robot_force(trial, t), velocity)
     return {
         "participant": trial.labels.participant,
         "condition": trial.labels.condition,
@@ -41,13 +45,16 @@ def compute_figures(trial: Trial, until: float | None = None) -> Figures:
         "start": trial.opening.position.tolist(),
         "end": _listed(last),
         "distance": _distance(last, trial.opening.position),
+        "movement_time": _measure_movement_time(t, position, speed) if finished else None,
         "peak_speed": float(speed.max()),
         "smoothness": _spectral_arc_length(t, speed),
         "target": _listed(target),
         "width": width,
         "final_error": _distance(last, target),
+        **_aim_figures(trial, position, target if finished else None, width),
         **compute_estimate_figures(trial, last),
-        **_force_figures(trial, t, velocity),
+        **_effort_figures(t, sample_person_force(trial, t), velocity),
+        **{f"robot_{name}": value for name, value in robot.items()},
         **_authority_figures(trial),
     }
 
@@ -109,21 +116,87 @@ def resample(t: Array, stamps: Array, values: Array) -> Array:
     return np.column_stack([np.interp(t, stamps, column) for column in values.T])
 
 
-def _force_figures(trial: Trial, t: Array, velocity: Array) -> Figures:
+def sample_person_force(trial: Trial, t: Array) -> Array:
+    """The person's force on the hand at the times `t`. NaN where no sample is near."""
+    if not trial.forces:
+        return np.full((len(t), 3), np.nan)
     stamps = np.array([sample.stamp for sample in trial.forces])
+    force = resample(t, stamps, np.array([sample.force for sample in trial.forces]))
     edges = np.concatenate(([-np.inf], np.sort(stamps), [np.inf]))
     after = np.searchsorted(edges, t)
-    measured = np.minimum(edges[after] - t, t - edges[after - 1]) <= FORCE_REACH
+    force[np.minimum(edges[after] - t, t - edges[after - 1]) > FORCE_REACH] = np.nan
+    return force
+
+
+def sample_spring(trial: Trial, t: Array) -> tuple[Array, Array]:
+    """The commanded rest position and stiffness that hold at the times `t`. NaN without any."""
+    if not trial.commands:
+        return np.full((len(t), 3), np.nan), np.full((len(t), 3), np.nan)
+    stamps = np.array([command.stamp for command in trial.commands])
+    latest = np.maximum(np.searchsorted(stamps, t, side="right") - 1, 0)
+    rest = np.array([command.position for command in trial.commands])
+    stiffness = np.array([command.stiffness for command in trial.commands])
+    return rest[latest], stiffness[latest, :3]
+
+
+def compute_robot_force(trial: Trial, t: Array) -> Array:
+    """The commanded spring's pull at the times `t`: neither damping nor the load's weight."""
+    rest, stiffness = sample_spring(trial, t)
+    return stiffness * (rest - resample(t, trial.t, trial.position))
+
+
+def _every_millisecond(start: float, end: float) -> Array:
+    return np.linspace(start, end, max(round((end - start) / 0.001), 1) + 1)
+
+
+def _effort_figures(t: Array, force: Array, velocity: Array) -> Figures:
+    """One partner's effort. Work counts braking as it does pushing."""
+    known = np.isfinite(force[:, 0])
     speed = np.linalg.norm(velocity, axis=1)
-    if not measured.any() or speed[~measured].sum() > UNMEASURED_SHARE * speed.sum():
-        return dict.fromkeys(("peak_force", "rms_force", "work"))
-    force = resample(t, stamps, np.array([sample.force for sample in trial.forces]))
-    size = np.linalg.norm(force[measured], axis=1)
+    if not known.any() or speed[~known].sum() > UNMEASURED_SHARE * speed.sum():
+        return dict.fromkeys(EFFORT)
+    if not known.all():
+        force = resample(t, t[known], force[known])
+    size, duration = np.linalg.norm(force, axis=1), t[-1] - t[0]
     return {
+        "work": float(np.abs(np.sum(force * velocity, axis=1)).mean() * duration),
+        "impulse": float(size.mean() * duration),
+        "rms_force": float(np.sqrt(np.mean(size[known] ** 2))),
         "peak_force": float(size.max()),
-        "rms_force": float(np.sqrt(np.mean(size**2))),
-        "work": float(np.abs(np.sum(force * velocity, axis=1)).mean() * (t[-1] - t[0])),
     }
+
+
+def _measure_movement_time(t: Array, position: Array, speed: Array) -> float | None:
+    """From the onset to the last sample that is as fast as an onset."""
+    onset, fast = find_onset(t, position), np.flatnonzero(speed > ONSET_SPEED)
+    if onset is None or not len(fast) or fast[-1] <= onset:
+        return None
+    return float(t[fast[-1]] - t[onset])
+
+
+def _aim_figures(
+    trial: Trial, position: Array, target: Array | None, width: float | None
+) -> Figures:
+    """The target is a ball. The axis runs from the start through its centre."""
+    if target is None or width is None:
+        return dict.fromkeys(("hit", "settle_time", "overshoot", "axis_error"))
+    axis = target - position[0]
+    beyond = (position - target) @ axis / max(float(np.linalg.norm(axis)), 1e-9)
+    return {
+        "hit": bool(np.linalg.norm(position[-1] - target) <= width / 2),
+        "settle_time": _measure_settle_time(trial, target, width),
+        "overshoot": max(float(beyond.max()), 0.0),
+        "axis_error": float(beyond[-1]),
+    }
+
+
+def _measure_settle_time(trial: Trial, target: Array, width: float) -> float | None:
+    """Until the hand enters the target to stay for `DWELL`, or for all that was recorded."""
+    t = _every_millisecond(trial.stamp, max(trial.t[-1], trial.stamp))
+    inside = np.linalg.norm(resample(t, trial.t, trial.position) - target, axis=1) <= width / 2
+    next_exit = np.minimum.accumulate(np.where(inside, np.inf, t)[::-1])[::-1]
+    settled = np.flatnonzero(next_exit > t + DWELL)
+    return float(t[settled[0]] - trial.stamp) if len(settled) else None
 
 
 def _authority_figures(trial: Trial) -> Figures:
