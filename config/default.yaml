@@ -2,7 +2,7 @@
 # a copy that you name with --config FILE or config:=FILE.
 /**:
   ros__parameters:
-    config_version: 1
+    config_version: 2
 
     ## A profile from `comanip fit`. Empty means the shipped one.
     #profile: ""
@@ -19,8 +19,8 @@
     ## Whether a Franka arm wears the Franka Hand.
     #robot.hand: true
 
-    ## The mass that the hand carries. [kg] (>= 0, <= 100)
-    #robot.payload_mass: 1.5
+    ## A fixed tool or load, which the robot is told of. [kg] (>= 0, <= 100)
+    #robot.payload_mass: 0.0
 
     ## The payload's centre of mass, in the tip frame. [m]
     #robot.payload_centre: [0.0, 0.0, 0.0]
@@ -28,8 +28,18 @@
     ## The payload has the inertia of a solid ball of this radius. [m] (> 0, <= 1)
     #robot.payload_radius: 0.06
 
-    ## Added to each joint, except on planar and point. [kg m^2] (>= 0, <= 10)
+    ## Added to each joint of an uncalibrated arm, except on planar and point. [kg m^2] (>= 0, <=
+    ## 10)
     #robot.rotor_inertia: 0.1
+
+    ## Each joint's rotor inertia, from `comanip calibrate`. Empty: rotor_inertia. [kg m^2]
+    #robot.joint_inertia: []
+
+    ## Each joint's dry friction, from `comanip calibrate`. Empty: none is assumed. [N m]
+    #robot.joint_friction: []
+
+    ## Each joint's viscous friction, from `comanip calibrate`. Empty: none. [N m s]
+    #robot.joint_damping: []
 
     ## The joints' start pose. Empty: the arm's usual one, or the middle of each range. [rad]
     #robot.ready: []

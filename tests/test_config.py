@@ -32,7 +32,7 @@ def test_overrides_win_over_files(tmp_path):
         ("task.stiffness: [0, -1, 400]", "task.stiffness is -1"),
         ("task.stiffness: [0, 0, 600]", "task.stiffness .* limits.max_stiffness"),
         ("limits.workspace_max: [0.1, 1, 1]", "along x"),
-        ("config_version: 2", "upgrade comanip"),
+        ("config_version: 3", "upgrade comanip"),
         ("task: [", "Cannot read"),
     ],
 )
@@ -51,3 +51,11 @@ def test_a_block_for_one_node_is_refused(tmp_path):
 def test_every_parameter_is_described_and_survives_a_round_trip():
     assert all(field.description for field in declarations().values())
     assert load_config(overrides=flatten(load_config())) == load_config()
+
+
+def test_only_a_file_of_version_1_means_a_payload_by_leaving_it_out(tmp_path):
+    files = {"old": "config_version: 1", "new": "config_version: 2", "set": "robot.payload_mass: 1"}
+    for name, line in files.items():
+        (tmp_path / name).write_text(f"/**:\n  ros__parameters:\n    {line}\n")
+    for names, mass in {"": 0, "new": 0, "old": 1.5, "old new": 1.5, "set old": 1}.items():
+        assert load_config(*(tmp_path / name for name in names.split())).robot.payload_mass == mass

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from comanip.inference.profile import Profile
     from comanip.model.arm import Arm
 
-CONFIG_VERSION = 1
+CONFIG_VERSION = 2
+VERSION_1_DEFAULTS = {"robot.payload_mass": 1.5}  # what such a file means by leaving them out
 MAX_FILE_BYTES = 1_000_000
 
 
@@ -90,9 +91,10 @@ def flatten(config: Config) -> dict[str, Any]:
 def load_config(*paths: Path | str, overrides: Mapping[str, Any] | None = None) -> Config:
     """The defaults, changed by each parameter file in turn and then by `overrides`."""
     values: dict[str, Any] = {}
-    for path in paths:
-        values |= read_parameter_file(Path(path))
-    return _build({**values, **(overrides or {})})
+    for given in [*(read_parameter_file(Path(path)) for path in paths), overrides or {}]:
+        implied = VERSION_1_DEFAULTS if given.get("config_version") == 1 else {}
+        values = {**implied, **values, **given}
+    return _build(values)
 
 
 def read_parameter_file(path: Path) -> dict[str, Any]:

@@ -37,7 +37,7 @@ def test_limits_and_friction_are_frankas(shared_data, name, prefix):
         limit = limits[f"joint{i + 1}"]["limit"]
         ours = (arm.lower[i], arm.upper[i], arm.max_speed[i], arm.max_torque[i])
         assert ours == tuple(limit[key] for key in ("lower", "upper", "velocity", "effort"))
-        assert arm.friction[i] == dynamics[f"joint{i + 1}"]["dynamic"]["friction"]
+        assert arm.model.friction[i] == dynamics[f"joint{i + 1}"]["dynamic"]["friction"]
 
 
 @FRANKAS

@@ -14,6 +14,7 @@ from comanip.arrays import Array, freeze
 
 ZERO = freeze(np.zeros(3))
 NO_WRENCH = freeze(np.zeros(6))
+UNREPORTED = freeze(np.empty(0))
 
 
 class Immutable:
@@ -56,11 +57,25 @@ class Request(str, Enum):
 
 @dataclass(frozen=True, slots=True)
 class JointSample(Immutable):
-    """Joint positions as the robot names and orders them."""
+    """Joint positions as the robot names and orders them, and their speeds if it reports them."""
 
     stamp: float
     names: tuple[str, ...]
     position: Array
+    velocity: Array = field(default_factory=lambda: UNREPORTED)
+
+
+@dataclass(frozen=True, slots=True)
+class WrenchSample(Immutable):
+    """The robot's own, biased estimate of what acts on its hand. All zeros mean that it has none.
+
+    A Franka reports the opposite, its own push. As there, the axes are those of the arm's base
+    link, and the torque is about that link's origin, not about the hand.
+    """
+
+    stamp: float
+    force: Array
+    torque: Array
 
 
 @dataclass(frozen=True, slots=True)

@@ -203,13 +203,16 @@ class Encoder:
             wrench=[self.wrench(command.stiffness[:3], command.stiffness[3:])],
         )
 
-    def person_force(self, message: m.PersonForce) -> Any:
-        """As Franka reports it: the force of the robot on the person."""
+    def wrench_sample(self, sample: m.WrenchSample) -> Any:
+        """As Franka reports it: the push of the robot on its surroundings."""
         return self.make(
             "geometry_msgs/msg/WrenchStamped",
-            header=self.header(message.stamp),
-            wrench=self.wrench(-message.force),
+            header=self.header(sample.stamp),
+            wrench=self.wrench(-sample.force, -sample.torque),
         )
+
+    def person_force(self, message: m.PersonForce) -> Any:
+        return self.wrench_sample(m.WrenchSample(message.stamp, message.force, m.ZERO))
 
 
 def describe_hand(state: m.State) -> Array:
@@ -220,8 +223,13 @@ def describe_hand(state: m.State) -> Array:
 
 
 def decode_joint_sample(ros: Any) -> m.JointSample:
-    position = np.array(ros.position, dtype=float)
-    return m.JointSample(read_stamp(ros.header.stamp), tuple(ros.name), position)
+    position, velocity = np.array(ros.position, dtype=float), np.array(ros.velocity, dtype=float)
+    return m.JointSample(read_stamp(ros.header.stamp), tuple(ros.name), position, velocity)
+
+
+def decode_wrench_sample(ros: Any) -> m.WrenchSample:
+    force, torque = read_vector(ros.wrench.force), read_vector(ros.wrench.torque)
+    return m.WrenchSample(read_stamp(ros.header.stamp), -force, -torque)
 
 
 def decode_state(ros: Any, arm: "Arm") -> m.State:

@@ -19,8 +19,10 @@ JOINT_STATE = "sensor_msgs/msg/JointState"
 NUMBERS = "std_msgs/msg/Float64MultiArray"
 STRING = "std_msgs/msg/String"
 UNCERTAIN_POINT = "geometry_msgs/msg/PoseWithCovarianceStamped"
+WRENCH = "geometry_msgs/msg/WrenchStamped"
 
 RUN_TOPIC = "comanip/run"
+WRENCH_TOPIC = "franka_robot_state_broadcaster/external_wrench_in_base_frame"
 
 
 class Delivery(Enum):
@@ -79,18 +81,28 @@ def _record(name: str, kind: type, delivery: Delivery = Delivery.EVENT) -> Topic
     )
 
 
-# JointSample and PersonForce are on the robot's own topics, named as in franka_ros2.
+# The samples are on the robot's own topics, named as in franka_ros2. Reports read the wrench's
+# topic as PersonForce.
 TOPICS: dict[type, Topic] = {
     m.JointSample: Topic(
         "franka/joint_states",
         JOINT_STATE,
         Delivery.STREAM,
-        lambda encoder, sample: encoder.joint_state(sample.stamp, sample.names, sample.position),
+        lambda encoder, sample: encoder.joint_state(
+            sample.stamp, sample.names, sample.position, sample.velocity
+        ),
         lambda ros, _: encoding.decode_joint_sample(ros),
     ),
+    m.WrenchSample: Topic(
+        WRENCH_TOPIC,
+        WRENCH,
+        Delivery.STREAM,
+        Encoder.wrench_sample,
+        lambda ros, _: encoding.decode_wrench_sample(ros),
+    ),
     m.PersonForce: Topic(
-        "franka_robot_state_broadcaster/external_wrench_in_base_frame",
-        "geometry_msgs/msg/WrenchStamped",
+        WRENCH_TOPIC,
+        WRENCH,
         Delivery.STREAM,
         Encoder.person_force,
         lambda ros, _: encoding.decode_person_force(ros),

@@ -47,8 +47,10 @@ class Arm:
     upper: Array
     max_speed: Array
     max_torque: Array
-    armature: Array
-    friction: Array
+    armature: Array  # kg·m²
+    friction: Array  # N·m, dry
+    damping: Array  # N·m·s
+    calibrated: bool  # if not, the armature is a guess, and no friction is assumed
     payload: Payload
     model: pin.Model  # with the payload and the armature
     data: pin.Data
@@ -107,7 +109,8 @@ def load_arm(
     load = pin.Inertia(payload.mass, payload.centre, payload.inertia)
     model.appendBodyToJoint(tip_frame.parentJoint, load, tip_frame.placement)
     geared = settings.name not in ("planar", "point")
-    model.armature = np.full(model.nv, settings.rotor_inertia if geared else 0.0)
+    guess = settings.rotor_inertia if geared else 0.0
+    model.armature = _read_per_joint(settings, "joint_inertia", model.nv, guess)
 
     return Arm(
         name=model.name,
@@ -123,12 +126,24 @@ def load_arm(
         max_speed=np.where(model.velocityLimit > 0, model.velocityLimit, _ENDLESS),
         max_torque=np.where(model.effortLimit > 0, model.effortLimit, _ENDLESS),
         armature=model.armature.copy(),
-        friction=model.friction.copy(),
+        friction=_read_per_joint(settings, "joint_friction", model.nv),
+        damping=_read_per_joint(settings, "joint_damping", model.nv),
+        calibrated=bool(settings.joint_friction),
         payload=payload,
         model=model,
         data=model.createData(),
         tip_id=tip_id,
     )
+
+
+def _read_per_joint(settings: RobotSettings, name: str, joints: int, unset: float = 0.0) -> Array:
+    values = getattr(settings, name) or (unset,) * joints
+    if len(values) != joints:
+        raise ConfigError(
+            f"robot.{name} has {len(values)} values, and the arm has {joints} joints. "
+            "Run `comanip calibrate` on this arm."
+        )
+    return np.array(values, dtype=float)
 
 
 def _build_model(robot: ElementTree.Element) -> pin.Model:

@@ -1,5 +1,7 @@
 """Which arm, and what it carries."""
 
+from pydantic import NonNegativeFloat
+
 from comanip.settings.declaration import Section, Vector3, parameter
 
 BUILT_IN_ARMS = ("fr3", "panda", "planar", "point")
@@ -16,7 +18,9 @@ class RobotSettings(Section):
         "", "", "What stands before every joint and link name, such as left_ in left_fr3_joint1."
     )
     hand: bool = parameter(True, "", "Whether a Franka arm wears the Franka Hand.")
-    payload_mass: float = parameter(1.5, "kg", "The mass that the hand carries.", ge=0, le=100)
+    payload_mass: float = parameter(
+        0.0, "kg", "A fixed tool or load, which the robot is told of.", ge=0, le=100
+    )
     payload_centre: Vector3 = parameter(
         (0.0, 0.0, 0.0), "m", "The payload's centre of mass, in the tip frame."
     )
@@ -24,7 +28,20 @@ class RobotSettings(Section):
         0.06, "m", "The payload has the inertia of a solid ball of this radius.", gt=0, le=1
     )
     rotor_inertia: float = parameter(
-        0.1, "kg m^2", "Added to each joint, except on planar and point.", ge=0, le=10
+        0.1,
+        "kg m^2",
+        "Added to each joint of an uncalibrated arm, except on planar and point.",
+        ge=0,
+        le=10,
+    )
+    joint_inertia: tuple[NonNegativeFloat, ...] = parameter(
+        (), "kg m^2", "Each joint's rotor inertia, from `comanip calibrate`. Empty: rotor_inertia."
+    )
+    joint_friction: tuple[NonNegativeFloat, ...] = parameter(
+        (), "N m", "Each joint's dry friction, from `comanip calibrate`. Empty: none is assumed."
+    )
+    joint_damping: tuple[NonNegativeFloat, ...] = parameter(
+        (), "N m s", "Each joint's viscous friction, from `comanip calibrate`. Empty: none."
     )
     ready: tuple[float, ...] = parameter(
         (),

@@ -58,6 +58,8 @@ class RecorderNode(ComanipNode):
 
     def _record(self, name: str, ros_type: str, delivery: Delivery) -> None:
         name = self.resolve_topic_name(name)
+        if name in self._recorded:
+            return
         self._recorded.add(name)
         self._bag.declare(name, ros_type, delivery)
         receive = functools.partial(self._receive, name)
