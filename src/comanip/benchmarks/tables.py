@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from comanip.benchmarks.rows import Row
+from comanip.folders import new_file
 
 HEADINGS = ("", "median", "p99", "unit", "n", "target")
 
@@ -37,4 +38,5 @@ def replace_table(page: Path, group: str, rows: Sequence[Row], caption: str) -> 
         lines = [HEADINGS, ("---", "--:", "--:", "---", "--:", "---"), *map(format_cells, rows)]
         table = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
         before, after = old.string[: old.start()], old.string[old.end() :]
-        page.write_text(f"{before}\n{table}\n{caption}\n{after}", encoding="utf-8")
+        with new_file(page, replace=True) as draft:
+            draft.write_text(f"{before}\n{table}\n{caption}\n{after}", encoding="utf-8")

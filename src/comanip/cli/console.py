@@ -92,8 +92,6 @@ class Console:
         path, goals = Path(name).expanduser(), self._client.read_status()["goals"]
         if not goals:
             raise InputError("There are no goals to save: `teach` one first.")
-        if path.exists():
-            raise InputError(f"{path} exists, and nothing is overwritten: name a new file.")
         write_csv(path, [dict(zip(("x", "y", "z", "width"), goal, strict=True)) for goal in goals])
         return f"Saved. To start with these goals, set inference.goals_file to {path.resolve()}."
 

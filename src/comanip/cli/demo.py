@@ -17,7 +17,7 @@ from comanip.cli.text_tables import print_table
 from comanip.config import Config, load_config, read_parameter_file
 from comanip.default_file import find_default_file
 from comanip.errors import ComanipError
-from comanip.folders import make_result_folder
+from comanip.folders import result_folder
 from comanip.ros.bringup.preflight import check_simulation
 from comanip.ros.clients.demo import play_demo
 from comanip.ros.clients.live_run import require_ros
@@ -58,19 +58,19 @@ def demo(
     configs = _configure((find_default_file(), *config_files), overrides, options)
     require_ros()
     check_simulation(configs[0])
-    folder = make_result_folder(out, "demo")
-    bag, report = folder / "bag", folder / "report.html"
-    # A shell's background job is born deaf to SIGINT, and a script may stop us with SIGTERM.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
-    try:
-        play_demo(configs, bag.resolve(), folder.resolve() / "logs")
-    except (KeyboardInterrupt, ComanipError) as ending:
-        if (bag / "metadata.yaml").exists():
-            click.echo(f"The run so far is in {bag}, for `comanip replay`.", err=True)
-        if isinstance(ending, KeyboardInterrupt):
-            raise click.exceptions.Exit(INTERRUPTED) from None
-        raise
+    with result_folder(out, "demo", keep_data=True) as folder:
+        bag, report = folder / "bag", folder / "report.html"
+        # A shell's background job is born deaf to SIGINT, and a script may stop us with SIGTERM.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
+        try:
+            play_demo(configs, bag.resolve(), folder.resolve() / "logs")
+        except (KeyboardInterrupt, ComanipError) as ending:
+            if (bag / "metadata.yaml").exists():
+                click.echo(f"The run so far is in {bag}, for `comanip replay`.", err=True)
+            if isinstance(ending, KeyboardInterrupt):
+                raise click.exceptions.Exit(INTERRUPTED) from None
+            raise
 
     from comanip.analysis.reports.run import report_run
 

@@ -13,7 +13,8 @@ from comanip.cli.options import EXISTING_FILE, json_option, print_json, raw_conf
 from comanip.cli.unit_options import unit_options
 from comanip.config import load_config, read_parameter_file
 from comanip.errors import InputError
-from comanip.inference.profile import check_unused, save_profile
+from comanip.folders import check_unused
+from comanip.inference.profile import save_profile
 from comanip.tables.reach import Reach
 from comanip.tables.reach_files import read_reaches
 

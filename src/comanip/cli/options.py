@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import click
-import yaml
 
 from comanip.config import load_config
 from comanip.default_file import find_default_file
 from comanip.errors import ConfigError, InputError
+from comanip.yaml_files import parse_yaml
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -68,7 +68,4 @@ def _parse_assignment(assignment: str) -> tuple[str, Any]:
     name, equals, value = assignment.partition("=")
     if not equals:
         raise InputError(f"--set takes NAME=VALUE, as in task.name=handover, not {assignment!r}.")
-    try:
-        return name.strip(), yaml.safe_load(value) if value else ""
-    except yaml.YAMLError as error:
-        raise ConfigError(f"Cannot read the value in --set {assignment}: {error}") from error
+    return name.strip(), parse_yaml(value, f"--set {assignment[:80]}", ConfigError) if value else ""

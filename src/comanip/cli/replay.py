@@ -17,7 +17,7 @@ from comanip.cli.options import (
 )
 from comanip.cli.text_tables import make_printable, print_table
 from comanip.config import read_parameter_file
-from comanip.folders import make_result_folder
+from comanip.folders import result_folder
 from comanip.settings.inference import Method
 
 if TYPE_CHECKING:
@@ -61,15 +61,9 @@ def replay(
     options = _gather_options(config_files, overrides, choices)
     paths = find_bags(bags)
     check_outside(out or Path("runs"), paths)
-    is_new = out is None or not out.exists()
-    folder = make_result_folder(out, "replay")
-    try:
+    with result_folder(out, "replay") as folder:
         result = _replay_asking(paths, options)
-    except BaseException:
-        if is_new:
-            folder.rmdir()
-        raise
-    files = write_results(folder, result)
+        files = write_results(folder, result)
     _print_warnings(result)
     if as_json:
         print_json(_as_json(result) | {name: str(path) for name, path in files.items()})

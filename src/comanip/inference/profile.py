@@ -8,14 +8,15 @@ import yaml
 from pydantic import ValidationError
 
 from comanip.errors import InputError
+from comanip.folders import new_file
 from comanip.inference.goal.model import GoalModel
 from comanip.inference.transition import TransitionModel
 from comanip.settings.declaration import Section
 from comanip.settings.planner import MotorModel
+from comanip.yaml_files import read_yaml
 
 PROFILE_VERSION = 1
 DEFAULT_PROFILE = Path(__file__).with_name("default_profile.yaml")
-MAX_FILE_BYTES = 1_000_000
 SIGNIFICANT_DIGITS = 4
 
 
@@ -56,22 +57,14 @@ def parse_profile(document: object, origin: str) -> Profile:
         raise InputError(f"{origin}: {problems}. Mend it, or fit the profile again.") from error
 
 
-def check_unused(path: Path) -> None:
-    """Refuse a path that is taken."""
-    if path.exists() or path.is_symlink():
-        raise InputError(f"{path} exists, and nothing is overwritten. Name a new file with --out.")
-
-
 def save_profile(profile: Profile, path: Path | str) -> None:
     """Write the profile to a new file."""
-    path = Path(path)
-    check_unused(path)
     document = _round(profile.model_dump(mode="json"))
     text = yaml.safe_dump(
         document, sort_keys=False, default_flow_style=None, width=100, allow_unicode=True
     )
-    with path.open("x", encoding="utf-8") as file:
-        file.write(text)
+    with new_file(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 @cache
@@ -80,13 +73,7 @@ def _load_default() -> Profile:
 
 
 def _read(path: Path) -> Profile:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path} is over 1 MB, so it is not a profile.")
-        document = yaml.load(path.read_bytes(), yaml.CSafeLoader)
-    except (OSError, yaml.YAMLError) as error:
-        raise InputError(f"Cannot read the profile {path}: {error}") from error
-    return parse_profile(document, str(path))
+    return parse_profile(read_yaml(path, "profile"), str(path))
 
 
 def _round(value: Any) -> Any:

@@ -10,6 +10,7 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.errors import InputError
+from comanip.folders import new_file
 from comanip.tables.reach import Reach
 from comanip.tables.units import LENGTH_UNITS, TIME_UNITS
 
@@ -81,7 +82,8 @@ def write_reaches(path: Path | str, reaches: Iterable[Reach]) -> None:
         )
         for reach in reaches
     ]
-    pd.concat(tables).to_csv(path, index=False, float_format="%.6f")
+    with new_file(path) as draft:
+        pd.concat(tables).to_csv(draft, index=False, float_format="%.6f")
 
 
 def read_goals(

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from comanip.folders import new_file
+
 POINTS = frozenset({"start", "end", "target", "goal_estimate", "last_goal_estimate", "transition"})
 
 
@@ -13,7 +15,10 @@ def as_text(value: str) -> str:
 
 
 def write_csv(
-    path: Path, rows: Iterable[Mapping[str, Any]], points: Collection[str] = POINTS
+    path: Path,
+    rows: Iterable[Mapping[str, Any]],
+    points: Collection[str] = POINTS,
+    replace: bool = False,
 ) -> None:
     """Write one line per row. Keys named in `points` take a column per axis, None stays blank.
 
@@ -22,7 +27,8 @@ def write_csv(
     import pandas as pd
 
     table = pd.DataFrame([_flatten(row, points) for row in rows], dtype=object)
-    table.rename(columns=as_text).to_csv(path, index=False, encoding="utf-8", errors="replace")
+    with new_file(path, replace) as draft:
+        table.rename(columns=as_text).to_csv(draft, index=False, encoding="utf-8", errors="replace")
 
 
 def _flatten(row: Mapping[str, Any], points: Collection[str]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ import jinja2
 from markupsafe import Markup
 
 from comanip import __version__
+from comanip.folders import new_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -128,5 +129,5 @@ def write_page(path: Path, title: str, blocks: Sequence[Block], subtitle: str = 
     page = load_template("page.html").generate(
         title=title, subtitle=subtitle, blocks=blocks, version=__version__
     )
-    with path.open("w", encoding="utf-8", errors="replace") as file:
+    with new_file(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
         file.writelines(page)
