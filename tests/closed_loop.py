@@ -3,7 +3,7 @@
 import numpy as np
 
 from comanip.config import load_config
-from comanip.messages import Phase, Release, Request
+from comanip.messages import Release
 from comanip.sim.disturbances import Disturbance
 from comanip.sim.lockstep import Lockstep
 from comanip.sim.scripts import write_scripts
@@ -23,15 +23,14 @@ class ClosedLoop(Lockstep):
         messages = super().step()
         self.heard += messages
         hand, law = self.rig.hand, self.rig.law
-        stiffness = law.stiffness[:3]
         self._rows.append(
             {
                 "time": self.rig.time,
                 "phase": self.phase.value,
                 "position": hand.position,
                 "speed": np.linalg.norm(hand.velocity),
-                "stiffness": stiffness,
-                "spring": stiffness * (law.rest_position - hand.position),
+                "stiffness": law.stiffness[:3],
+                "spring": self.rig.spring_force,
             }
         )
         return messages
@@ -55,9 +54,10 @@ class ClosedLoop(Lockstep):
         return self
 
     def arm(self):
-        self.run_for(0.3)
-        self.heard += self.send(Request.ARM)
-        return self.run_to(Phase.READY, 0.1)
+        heard = list(self.heard)
+        self.heard = heard + super().arm()
+        self.run_for(0.1)
+        return self
 
     def silence(self, kind, node=None):
         """From now on `authority` hears nothing of this kind, or of this node's."""

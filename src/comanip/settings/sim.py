@@ -1,12 +1,16 @@
 """The parameters of the simulated robot, person and experiment."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from comanip.settings.declaration import Section, Vector3, parameter
 
 PhysicsName = Literal["mujoco", "gazebo"]
 Behaviour = Literal["reach", "change_of_mind", "stop_half_way", "chain", "let_go", "resist"]
 HandoverStart = Literal["service", "push"]
+ArmName = Literal["ideal", "identified", "smooth", "heavy", "random"]
+PerJoint = tuple[Annotated[float, Field(ge=0, le=100)], ...]
 
 
 class SimSettings(Section):
@@ -45,15 +49,33 @@ class SimSettings(Section):
     person_stiffness: float = parameter(600.0, "N/m", "The person's grip.", gt=0, le=10_000)
     person_damping: float = parameter(60.0, "N·s/m", "The damping of that grip.", ge=0, le=500)
 
-    joint_noise: float = parameter(
-        1e-5, "rad", "The standard deviation of the joint sensors' noise.", ge=0, le=0.01
+    arm: ArmName = parameter(
+        "identified",
+        "",
+        "The arm's true friction, rotor inertia and timing: see docs/simulation.md.",
     )
-    delay: float = parameter(0.0, "s", "How late commands reach the controller.", ge=0, le=1)
+    rotor_inertia: PerJoint = parameter((), "kg m^2", "Of each joint. Empty: as sim.arm has it.")
+    joint_friction: PerJoint = parameter(
+        (), "N·m", "The dry friction of each joint. Empty: as sim.arm has it."
+    )
+    joint_damping: PerJoint = parameter(
+        (), "N·m·s", "The viscous friction of each joint. Empty: as sim.arm has it."
+    )
+    torque_lag: float = parameter(
+        -1.0, "s", "The time constant of the joints' torque. -1: as sim.arm has it.", ge=-1, le=1
+    )
+    delay: float = parameter(
+        -1.0, "s", "How late commands reach the controller. -1: as sim.arm has it.", ge=-1, le=1
+    )
+    joint_noise: float = parameter(
+        -1.0, "rad", "The joint sensors' noise (σ). -1: as sim.arm has it.", ge=-1, le=0.01
+    )
+    wrench: bool = parameter(True, "", "Whether the robot reports the wrench at its hand.")
     load_error: float = parameter(
         0.0, "kg", "The true payload less the declared one.", ge=-10, le=10
     )
     wrench_bias: Vector3 = parameter(
-        (0.0, 0.0, 0.0), "N", "The error of the robot's own force estimate."
+        (0.0, 0.0, 0.0), "N", "Added to the error of the robot's own force estimate."
     )
     base_height: float = parameter(
         0.0, "m", "How far the base is mounted above the URDF's root.", ge=0, le=5

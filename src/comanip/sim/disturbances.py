@@ -24,6 +24,8 @@ class Conditions(Section):
     shuffled_names: bool = False
     fingers: bool = False
     no_velocities: bool = False
+    held_samples: int = Field(default=1, ge=1, le=10_000)  # samples that share one reading
+    second_publisher: float = Field(default=0.0, ge=0, le=10)  # s by which its samples lag
     stamp_offset: float = 0.0  # s, the robot's clock less the simulation's
     fixed_stamp: float | None = Field(default=None, ge=0, lt=2**31)  # s, on every sample
     wrench_bias: Vector3 = (0.0, 0.0, 0.0)  # N

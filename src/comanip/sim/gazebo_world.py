@@ -14,6 +14,7 @@ from comanip.sim.arms.scene import (
     fix_link,
     spell,
 )
+from comanip.sim.arms.true_arm import TrueArm
 from comanip.sim.people.intent import STEP
 
 UNLIMITED = "1e9"
@@ -68,11 +69,11 @@ CAMERA = (0.8, -0.65, 0.65)  # m from the base
 
 
 def write_world(
-    folder: Path, arm: Arm, load_mass: float, load_radius: float, view: bool
+    folder: Path, arm: Arm, true_arm: TrueArm, load_mass: float, load_radius: float, view: bool
 ) -> tuple[Path, Path]:
     """Returns the world's file and the window's."""
     urdf, world, window = (folder / name for name in ("arm.urdf", "world.sdf", "window.config"))
-    ElementTree.ElementTree(_build_arm(arm, load_mass, load_radius)).write(urdf)
+    ElementTree.ElementTree(_build_arm(arm, true_arm, load_mass, load_radius)).write(urdf)
     world.write_text(
         WORLD.format(
             step=STEP,
@@ -90,13 +91,14 @@ def write_world(
     return world, window
 
 
-def _build_arm(arm: Arm, load_mass: float, load_radius: float) -> Element:
+def _build_arm(arm: Arm, true_arm: TrueArm, load_mass: float, load_radius: float) -> Element:
     robot = build_scene(arm, load_mass, load_radius)
     if arm.root_frame != "world":
         SubElement(robot, "link", name="world")
         fix_link(robot, "world", arm.root_frame, (0.0, 0.0, 0.0))
     joints = {joint.get("name"): joint for joint in robot.findall("joint")}
-    for name, damping in zip(arm.joint_names, arm.model.damping + arm.armature / STEP, strict=True):
+    dampings = true_arm.joint_damping + true_arm.rotor_inertia / STEP
+    for name, damping in zip(arm.joint_names, dampings, strict=True):
         joint = joints[name]
         joint[:] = [child for child in joint if child.tag != "dynamics"]
         SubElement(joint, "dynamics", damping=str(damping), friction="0")  # see GazeboPhysics

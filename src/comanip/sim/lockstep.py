@@ -17,6 +17,8 @@ from comanip.sim.people.intent import STEP
 from comanip.sim.rig import Rig
 from comanip.sim.scripts import Script
 
+ASKING_PERIOD = 0.3  # s between requests to arm
+
 
 class Lockstep:
     """The same configuration, profile and scripts give the same messages, to the last bit.
@@ -44,6 +46,22 @@ class Lockstep:
     def phase(self) -> Phase:
         return self.pipeline.authority.phase
 
+    def arm(self, timeout: float = 10.0) -> list[object]:
+        """Arm as an operator would, and return the messages until the arm is ready.
+
+        Raises the last refusal if the stages still refuse after `timeout` simulated seconds.
+        """
+        messages: list[object] = []
+        deadline = self.rig.time + timeout
+        while self.phase is Phase.DISARMED:
+            messages += self.run_for(ASKING_PERIOD)
+            try:
+                messages += self.send(Request.ARM) if self.phase is Phase.DISARMED else []
+            except RefusedError:
+                if self.rig.time > deadline:
+                    raise
+        return messages + self.run_until(lambda: self.phase is Phase.READY, timeout)
+
     def run(self) -> list[object]:
         """Every message until the scripts are played, or `experimenter.status` has a problem."""
         return list(self.stream())
@@ -70,11 +88,13 @@ class Lockstep:
         return messages
 
     def step(self) -> list[object]:
-        """Advance by one millisecond, and return what was said in it, but for the joint sample."""
+        """Advance by one millisecond, and return what was said in it, but for the robot's samples."""
         rig = self.rig
         rig.step()
-        sample = rig.read_joints()
-        messages = self._route(self.pipeline.send(sample)) if sample else []
+        wrench = rig.read_wrench()
+        messages = self._route(self.pipeline.send(wrench)) if wrench else []
+        for sample in rig.read_joints():
+            messages += self._route(self.pipeline.send(sample))
         if rig.is_tick:
             messages.append(PersonForce(rig.stamp, rig.force))
             messages += self._route(self.pipeline.send(Tick(rig.time)))

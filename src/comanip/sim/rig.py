@@ -5,16 +5,19 @@ from collections import deque
 from collections.abc import Callable
 
 import numpy as np
+import pinocchio as pin
 
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.controllers.parameters import compute_controller_parameters
-from comanip.messages import Command, JointSample, Phase
+from comanip.messages import Command, JointSample, Phase, WrenchSample
 from comanip.model.arm import Arm
 from comanip.sim.arms.hand import Hand
 from comanip.sim.arms.physics import start_physics
 from comanip.sim.arms.scene import GRAVITY, describe_robot
-from comanip.sim.arms.sensors import Sensors, read_wrench
+from comanip.sim.arms.sensors import JointSensors
+from comanip.sim.arms.true_arm import choose_true_arm
+from comanip.sim.arms.wrench_sensor import WrenchSensor
 from comanip.sim.disturbances import Conditions, Disturbance, Schedule, parse_disturbance
 from comanip.sim.laws.crisp import Crisp
 from comanip.sim.laws.franka_example import FrankaExample
@@ -36,9 +39,15 @@ class Rig:
         self.hand = Hand(self.arm)
         self.law = _build_law(config, self.arm)
         self.person = Person(settings.person_stiffness, settings.person_damping)
-        self.sensors = Sensors(self.arm, settings.joint_noise, settings.seed)
+        self.true_arm = true_arm = choose_true_arm(settings, self.arm)
+        self._joint_sensors = JointSensors(self.arm, true_arm, settings.seed)
+        self._wrench_sensor = WrenchSensor(self.arm, true_arm.untidy, settings.seed)
+        self._has_wrench = settings.wrench
+        self._load_velocity = np.zeros(3)
+        self._lag_gain = 1 - math.exp(-STEP / true_arm.torque_lag) if true_arm.torque_lag else 1.0
+        self._motor_torque = np.zeros(len(self.arm.ready))
         self.conditions = Conditions(
-            load_error=settings.load_error, delay=settings.delay, wrench_bias=settings.wrench_bias
+            load_error=settings.load_error, delay=true_arm.delay, wrench_bias=settings.wrench_bias
         )
         self.steps = 0
         self.time = self._start_time = start_time  # s
@@ -57,7 +66,7 @@ class Rig:
         for text in settings.disturbances:
             self.disturb(parse_disturbance(text))
         self._weigh_load()
-        self.physics = start_physics(config, self.arm, self._load_mass)
+        self.physics = start_physics(config, self.arm, true_arm, self._load_mass)
         self.law.activate(self.hand)
 
     def close(self) -> None:
@@ -98,12 +107,21 @@ class Rig:
             torque = self._brake()
         else:
             self.torque = self.law.compute_torque(hand)
-            torque = self.torque + self.force.dot(hand.jacobian[:3])
+            self._motor_torque += self._lag_gain * (self.torque - self._motor_torque)
+            torque = self._motor_torque + self.force.dot(hand.jacobian[:3])
             self._watch_for_collision()
         hand.move(*self.physics.step(torque + hand.compute_gravity()))
+        self._joint_sensors.measure(hand.q, hand.dq, self.conditions)
+        if self._has_wrench:
+            self._wrench_sensor.measure(hand, self._compute_external_wrench())
         self.steps += 1
         self.time = self._start_time + self.steps * STEP
         self.is_tick = (self.steps * self._ticks_per_step + 1e-6) % 1 < self._ticks_per_step
+
+    @property
+    def spring_force(self) -> Array:
+        """The true pull of the controller's spring on the hand, in N."""
+        return np.zeros(3) if self.reflex else self.law.compute_spring_force(self.hand.position)
 
     @property
     def stamp(self) -> float:
@@ -116,13 +134,38 @@ class Rig:
         """Whether the state is lost, or paused by a reflex."""
         return self.conditions.state_lost or self.time < self._silent_until
 
-    def read_joints(self) -> JointSample | None:
+    def read_joints(self) -> list[JointSample]:
+        """The samples of this step: none, the robot's, or a second publisher's too."""
         if self.is_silent:
-            return None
-        return self.sensors.read_joints(self.stamp, self.hand.q, self.conditions)
+            return []
+        stamp, sensors = self._host_stamp, self._joint_sensors
+        sample, again = (
+            sensors.read(stamp, self.conditions),
+            sensors.read_again(stamp, self.conditions),
+        )
+        return [sample, again] if again else [sample]
 
-    def read_wrench(self) -> Array:
-        return read_wrench(self.hand, np.array(self._feel(self.force)), self.conditions)
+    def read_wrench(self) -> WrenchSample | None:
+        if self.is_silent or not self._has_wrench:
+            return None
+        wrench = self._wrench_sensor.read(self.conditions)
+        return WrenchSample(self._host_stamp, wrench[:3], wrench[3:])
+
+    @property
+    def _host_stamp(self) -> float:
+        return self.stamp + self._joint_sensors.lateness * (self.conditions.fixed_stamp is None)
+
+    def _compute_external_wrench(self) -> Array:
+        """The robot takes the weight and the inertia of an undeclared load for a push."""
+        hand = self.hand
+        lever = hand.rotation @ self.arm.payload.centre
+        before, self._load_velocity = (
+            self._load_velocity,
+            hand.velocity + pin.skew(hand.twist[3:]) @ lever,
+        )
+        acceleration = (self._load_velocity - before) / STEP
+        load = -self._undeclared_weight * (acceleration / GRAVITY + (0.0, 0.0, 1.0))
+        return np.concatenate((self.force + load, pin.skew(lever) @ load))
 
     def _weigh_load(self) -> None:
         self._load_mass = max(self.arm.payload.mass + self.conditions.load_error, 0.0)
@@ -142,7 +185,7 @@ class Rig:
     def _trip(self, cause: str) -> None:
         if not self.reflex:
             self.reflex = cause
-            self.torque = np.zeros_like(self.torque)
+            self.torque, self._motor_torque = np.zeros((2, len(self.torque)))
             self._silent_until = self.time + REFLEX_PAUSE
 
     def _brake(self) -> Array:

@@ -64,7 +64,7 @@ class SimulatorNode(ComanipNode):
         while self.running:
             self._controller.loop.turn(0.0)
             rig.step()
-            self._state.publish_joints()
+            self._state.publish_samples()
             if rig.is_tick:
                 self._tick()
             self._time.let_pass(STEP if self._time.pacing.all_started else STEP / STARTING_SPEED)
@@ -73,7 +73,7 @@ class SimulatorNode(ComanipNode):
         self._rig.close()
 
     def _tick(self) -> None:
-        self._state.publish_hand()
+        self._state.publish_pose()
         self._state.publish_truth()
         self._keep_time()
         self._collect_answer()

@@ -6,7 +6,7 @@ import functools
 import numpy as np
 import pinocchio as pin
 
-from comanip.messages import JointSample, PersonForce
+from comanip.messages import JointSample, WrenchSample
 from comanip.messages.topics import NUMBERS, STRING, Delivery
 from comanip.ros.hardware.controller_link import POSE, make_pose_template
 from comanip.ros.runtime.interfaces import qos, ros_class
@@ -28,33 +28,32 @@ class StateBroadcaster:
         self._joint_template = functools.lru_cache(maxsize=1)(make_joint_template)
         self._pose_template = make_pose_template(encoder)
         self._wrench_template = MessageTemplate(
-            lambda t, x: encoder.person_force(PersonForce(t, -x)), 3
+            lambda t, x: encoder.wrench_sample(WrenchSample(t, -x[:3], -x[3:])), 6
         )
         self._truth_template = MessageTemplate(lambda _, x: encoder.numbers(x), 13)
         self._pose = node.create_publisher(ros_class(POSE), POSE_TOPIC, qos(Delivery.STREAM, 1))
         self._sign = 1.0
         self._truth = node.create_publisher(ros_class(NUMBERS), TRUTH_TOPIC, qos(Delivery.EVENT))
-        self._wrench = node.create_topic_publisher(node.topic(PersonForce))
+        self._wrench = node.create_topic_publisher(node.topic(WrenchSample))
         description = node.create_publisher(
             ros_class(STRING), "robot_description", qos(Delivery.LATCHED, 1)
         )
         description.publish(encoder.text(rig.arm.urdf))
 
-    def publish_joints(self) -> None:
+    def publish_samples(self) -> None:
         rig = self._rig
-        if sample := rig.read_joints():
-            speeds = rig.sensors.read_speeds(sample, rig.hand.dq, rig.conditions)
+        if wrench := rig.read_wrench():
+            reported = -np.concatenate((wrench.force, wrench.torque))
+            self._wrench.publish(self._wrench_template.fill(max(wrench.stamp, 0.0), reported))
+        for sample in rig.read_joints():
+            speeds = sample.velocity.tolist()
             template = self._joint_template(self._node.encoder, sample.names, bool(speeds))
             numbers = sample.position.tolist() + speeds
             self._joints.publish(template.fill(round(max(sample.stamp, 0.0), 6), numbers))
 
-    def publish_hand(self) -> None:
-        """The wrench and, if anyone listens, the pose."""
+    def publish_pose(self) -> None:
         rig = self._rig
-        if rig.is_silent:
-            return
-        self._wrench.publish(self._wrench_template.fill(rig.stamp, rig.read_wrench()))
-        if self._pose.get_subscription_count():
+        if not rig.is_silent and self._pose.get_subscription_count():
             self._sign *= -1 if rig.conditions.flipping_quaternions else 1
             turn = self._sign * pin.Quaternion(rig.hand.rotation).coeffs()
             pose = np.concatenate((rig.hand.position, turn))

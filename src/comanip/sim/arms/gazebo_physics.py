@@ -16,6 +16,7 @@ from comanip.model.arm import Arm
 from comanip.sim.arms.gazebo_env import find_gazebo, make_environment
 from comanip.sim.arms.hand import Hand
 from comanip.sim.arms.scene import GRAVITY
+from comanip.sim.arms.true_arm import TrueArm
 from comanip.sim.gazebo_world import write_world
 from comanip.sim.people.intent import STEP
 
@@ -30,17 +31,20 @@ class GazeboPhysics:
     speed leaves −I a. Gazebo's own friction would act on the links alone, so it is a torque here.
     """
 
-    def __init__(self, arm: Arm, load_mass: float, load_radius: float, view: bool) -> None:
+    def __init__(
+        self, arm: Arm, true_arm: TrueArm, load_mass: float, load_radius: float, view: bool
+    ) -> None:
         prefix = find_gazebo()
         self._arm, self._built_mass = arm, load_mass
         self._hand = Hand(arm)
         self._goal = self._hand.position
-        self._rotor_gain = arm.armature / STEP
+        self._rotor_gain = true_arm.rotor_inertia / STEP
+        self._friction = true_arm.joint_friction
         self._extra_weight = 0.0
         self._folder = tempfile.TemporaryDirectory(prefix="comanip-gazebo-")
         folder = Path(self._folder.name)
         self._log = folder / "log"
-        world, window = write_world(folder, arm, load_mass, load_radius, view)
+        world, window = write_world(folder, arm, true_arm, load_mass, load_radius, view)
         holding = zip(arm.ready, self._hand.compute_gravity(), strict=True)
         self._answers, answering = os.pipe()
         setup = {
@@ -66,7 +70,7 @@ class GazeboPhysics:
 
     def step(self, torque: Array) -> tuple[Array, Array]:
         dq = self._dq
-        friction = self._arm.friction * np.tanh(dq / SLIDING_SPEED)
+        friction = self._friction * np.tanh(dq / SLIDING_SPEED)
         torque = torque + self._rotor_gain * dq - friction
         if self._extra_weight:
             torque += self._weigh_down()

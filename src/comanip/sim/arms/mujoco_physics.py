@@ -18,17 +18,26 @@ from comanip.sim.arms.scene import (
     LOAD_LINK,
     build_scene,
 )
+from comanip.sim.arms.true_arm import TrueArm
 from comanip.sim.people.intent import STEP
 
 FRAME_STEPS = 20  # between two frames of the window
 CLOSING_TIME = 5.0  # s
+# With MuJoCo's usual soft constraint, a joint creeps under a torque that is below its friction.
+STICKING_REFERENCE, STICKING_IMPEDANCE = (2 * STEP, 1.0), 0.9999
 SKY = (0.85, 0.88, 0.92)
 
 
 class MujocoPhysics:
-    def __init__(self, arm: Arm, load_mass: float, load_radius: float, view: bool) -> None:
+    def __init__(
+        self, arm: Arm, true_arm: TrueArm, load_mass: float, load_radius: float, view: bool
+    ) -> None:
         self._model = _compile(arm, load_mass, load_radius)
-        self._model.dof_armature[:] = arm.armature
+        self._model.dof_armature[:] = true_arm.rotor_inertia
+        self._model.dof_frictionloss[:] = true_arm.joint_friction
+        self._model.dof_damping[:] = true_arm.joint_damping
+        self._model.dof_solref[:] = STICKING_REFERENCE
+        self._model.dof_solimp[:, :2] = STICKING_IMPEDANCE
         self._data = mujoco.MjData(self._model)
         self._data.qpos[:] = arm.ready
         self._q, self._dq, self._torque = self._data.qpos, self._data.qvel, self._data.qfrc_applied

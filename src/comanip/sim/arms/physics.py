@@ -8,6 +8,7 @@ from comanip.arrays import Array
 from comanip.config import Config
 from comanip.errors import SetupError
 from comanip.model.arm import Arm
+from comanip.sim.arms.true_arm import TrueArm
 
 
 class Physics(Protocol):
@@ -30,13 +31,13 @@ def check_screen(config: Config) -> None:
         raise SetupError("There is no screen for the window: set DISPLAY, or leave out --view.")
 
 
-def start_physics(config: Config, arm: Arm, load_mass: float) -> Physics:
+def start_physics(config: Config, arm: Arm, true_arm: TrueArm, load_mass: float) -> Physics:
     """The engine that `sim.physics` names, with the arm at rest in its ready pose."""
     check_screen(config)
     if config.sim.physics == "gazebo":
         from comanip.sim.arms.gazebo_physics import GazeboPhysics
 
-        return GazeboPhysics(arm, load_mass, config.robot.payload_radius, config.sim.view)
+        return GazeboPhysics(arm, true_arm, load_mass, config.robot.payload_radius, config.sim.view)
     from comanip.sim.arms.mujoco_physics import MujocoPhysics
 
-    return MujocoPhysics(arm, load_mass, config.robot.payload_radius, config.sim.view)
+    return MujocoPhysics(arm, true_arm, load_mass, config.robot.payload_radius, config.sim.view)

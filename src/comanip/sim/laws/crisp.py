@@ -68,6 +68,11 @@ class Crisp(Law):
             self._streamed = np.minimum(np.maximum(stiffness, 0), self._ceiling)
             self._values.stiffness[:] = self._streamed
 
+    def compute_spring_force(self, position: Array) -> Array:
+        most = self._values.stiffness[:3] * self._values.error_clip[:3]
+        force = super().compute_spring_force(position)
+        return self._values.enabled * np.fmin(np.fmax(force, -most), most)
+
     def compute_torque(self, hand: Hand) -> Array:
         gravity = self.parameters["use_gravity_compensation"]
         coriolis = self.parameters["use_coriolis_compensation"]

@@ -60,6 +60,10 @@ class Law(ABC):
     def rest_position(self) -> Array:
         return self._values.rest_position.copy()
 
+    def compute_spring_force(self, position: Array) -> Array:
+        """The pull of its spring on a hand at this position, in N."""
+        return self._values.stiffness[:3] * (self._values.rest_position - position)
+
     def configure(self, changes: Mapping[str, Any]) -> None:
         """Take new parameter values while running."""
         self.parameters.update(changes)
