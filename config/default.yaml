@@ -236,16 +236,34 @@
     ## The damping of that grip. [N·s/m] (>= 0, <= 500)
     #sim.person_damping: 60.0
 
-    ## The standard deviation of the joint sensors' noise. [rad] (>= 0, <= 0.01)
-    #sim.joint_noise: 1.0e-05
+    ## The arm's true friction, rotor inertia and timing: see docs/simulation.md.
+    #sim.arm: "identified"
 
-    ## How late commands reach the controller. [s] (>= 0, <= 1)
-    #sim.delay: 0.0
+    ## Of each joint. Empty: as sim.arm has it. [kg m^2]
+    #sim.rotor_inertia: []
+
+    ## The dry friction of each joint. Empty: as sim.arm has it. [N·m]
+    #sim.joint_friction: []
+
+    ## The viscous friction of each joint. Empty: as sim.arm has it. [N·m·s]
+    #sim.joint_damping: []
+
+    ## The time constant of the joints' torque. -1: as sim.arm has it. [s] (>= -1, <= 1)
+    #sim.torque_lag: -1.0
+
+    ## How late commands reach the controller. -1: as sim.arm has it. [s] (>= -1, <= 1)
+    #sim.delay: -1.0
+
+    ## The joint sensors' noise (σ). -1: as sim.arm has it. [rad] (>= -1, <= 0.01)
+    #sim.joint_noise: -1.0
+
+    ## Whether the robot reports the wrench at its hand.
+    #sim.wrench: true
 
     ## The true payload less the declared one. [kg] (>= -10, <= 10)
     #sim.load_error: 0.0
 
-    ## The error of the robot's own force estimate. [N]
+    ## Added to the error of the robot's own force estimate. [N]
     #sim.wrench_bias: [0.0, 0.0, 0.0]
 
     ## How far the base is mounted above the URDF's root. [m] (>= 0, <= 5)

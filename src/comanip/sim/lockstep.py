@@ -88,7 +88,7 @@ class Lockstep:
         return messages
 
     def step(self) -> list[object]:
-        """Advance by one millisecond, and return what was said in it, but for the robot's samples."""
+        """Advance by one millisecond, and return what was said in it, but for the samples."""
         rig = self.rig
         rig.step()
         wrench = rig.read_wrench()
