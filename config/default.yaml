@@ -80,6 +80,9 @@
     ## The peak speed on the way back to the start. [m/s] (> 0, <= 0.3)
     #task.return_speed: 0.2
 
+    ## For a first run: caps every strategy at 100 N/m, 20 N and 0.5 m/s.
+    #limits.gentle: false
+
     ## Of the spring, over all axes. [N] (>= 5, <= 60)
     #limits.max_force: 30.0
 
@@ -91,6 +94,9 @@
 
     ## How fast stiffness may rise. It may drop at once. [N/m/s] (>= 100, <= 20000)
     #limits.stiffness_rate: 8000.0
+
+    ## Of a weighed load. The arm carries it beside max_force. [kg] (>= 0, <= 5)
+    #limits.max_load: 3.2
 
     ## The held orientation slips when the hand is turned further. [rad] (> 0, <= 0.5)
     #limits.max_twist: 0.25

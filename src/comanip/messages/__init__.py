@@ -45,6 +45,21 @@ PLANNING_PHASES = frozenset({Phase.OBSERVING, Phase.ASSISTING, Phase.LEADING})
 TRIAL_PHASES = PLANNING_PHASES | {Phase.RELEASED}
 
 
+class Reason(str, Enum):
+    """Why a pull ended, for programs. A `Release` also says it in words."""
+
+    UNKNOWN = "unknown"  # in a bag from before reasons were stored
+    RESTED = "rested"
+    TRANSITION = "transition"
+    COMPLETE = "complete"
+    YIELDED = "yielded"
+    STALLED = "stalled"
+    NO_PLAN = "no_plan"
+    LAPSE = "lapse"  # the state or a node was late for a moment
+    OPERATOR = "operator"
+    FAULT = "fault"
+
+
 class Request(str, Enum):
     """What an operator can ask of `authority`. Each is a service of the same name."""
 
@@ -132,10 +147,19 @@ class KnownGoals(Immutable):
 
 @dataclass(frozen=True, slots=True)
 class Guess(Immutable):
-    """A rough idea of the next goal."""
+    """A rough idea of the next trial's goal. An empty `frame` is the controller's."""
 
     position: Array
     covariance: Array
+    frame: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class NextGoal:
+    """Where a hand-over would lead if it were requested now, or else why it would be refused."""
+
+    position: tuple[float, ...] = ()
+    problem: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,6 +234,12 @@ class Release:
     stamp: float
     cause: str
     fault: bool
+    reason: Reason = Reason.UNKNOWN
+
+    @property
+    def aborted(self) -> bool:
+        """Whether the motion was cut short against the operator's wish."""
+        return self.fault or self.reason in (Reason.YIELDED, Reason.STALLED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,6 +259,13 @@ class Heartbeat:
 @dataclass(frozen=True, slots=True)
 class StrategyChoice:
     """The strategy that `authority` runs, which the other stages follow."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class TaskChoice:
+    """The task that `authority` runs, which the other stages follow."""
 
     name: str
 

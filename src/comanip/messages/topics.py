@@ -71,7 +71,7 @@ def _word(name: str, kind: Callable[[str], Any], field: str, delivery: Delivery)
     )
 
 
-def _record(name: str, kind: type, delivery: Delivery = Delivery.EVENT) -> Topic:
+def _record(name: str, kind: Callable[..., Any], delivery: Delivery = Delivery.EVENT) -> Topic:
     return Topic(
         f"comanip/{name}",
         STRING,
@@ -129,7 +129,7 @@ TOPICS: dict[type, Topic] = {
         UNCERTAIN_POINT,
         Delivery.EVENT,
         lambda encoder, guess: encoder.uncertain_point(0.0, guess.position, guess.covariance),
-        lambda ros, _: m.Guess(*encoding.decode_uncertain_point(ros)[1:]),
+        lambda ros, _: m.Guess(*encoding.decode_uncertain_point(ros)[1:], ros.header.frame_id),
     ),
     m.Goal: Topic(
         "comanip/goal",
@@ -164,7 +164,18 @@ TOPICS: dict[type, Topic] = {
     ),
     m.Phase: _word("phase", m.Phase, "value", Delivery.LATCHED),
     m.StrategyChoice: _word("strategy", m.StrategyChoice, "name", Delivery.LATCHED),
-    m.Release: _record("release", m.Release),
+    m.TaskChoice: _word("task", m.TaskChoice, "name", Delivery.LATCHED),
+    m.NextGoal: _record(
+        "next_goal",
+        lambda position, problem: m.NextGoal(tuple(map(float, position)), problem),
+        Delivery.LATCHED,
+    ),
+    m.Release: _record(
+        "release",
+        lambda stamp, cause, fault, reason="unknown": m.Release(
+            stamp, cause, fault, m.Reason(reason)
+        ),
+    ),
     m.Fault: _word("fault", m.Fault, "cause", Delivery.EVENT),
     m.Heartbeat: _word("heartbeat", m.Heartbeat, "node", Delivery.STREAM),
     m.Labels: _record("labels", m.Labels, Delivery.LATCHED),

@@ -1,13 +1,21 @@
 """The safety limits."""
 
-from pydantic import model_validator
+from pydantic import ConfigDict, ValidationInfo, field_validator, model_validator
 
 from comanip.settings.declaration import Section, Vector3, parameter
+
+GENTLE_STIFFNESS = 100.0  # N/m
+GENTLE_LIMITS = {"max_force": 20.0, "max_speed": 0.5}
 
 
 class LimitSettings(Section):
     """What no command exceeds, whatever the strategy asks for."""
 
+    model_config = ConfigDict(validate_default=True)
+
+    gentle: bool = parameter(
+        False, "", "For a first run: caps every strategy at 100 N/m, 20 N and 0.5 m/s."
+    )
     max_force: float = parameter(30.0, "N", "Of the spring, over all axes.", ge=5, le=60)
     max_speed: float = parameter(
         1.0, "m/s", "Of the rest pose. A faster hand is braked.", ge=0.05, le=2
@@ -17,6 +25,9 @@ class LimitSettings(Section):
     )
     stiffness_rate: float = parameter(
         8000.0, "N/m/s", "How fast stiffness may rise. It may drop at once.", ge=100, le=20_000
+    )
+    max_load: float = parameter(
+        3.2, "kg", "Of a weighed load. The arm carries it beside max_force.", ge=0, le=5
     )
     max_twist: float = parameter(
         0.25, "rad", "The held orientation slips when the hand is turned further.", gt=0, le=0.5
@@ -44,6 +55,16 @@ class LimitSettings(Section):
         10.0, "N", "The arm yields to a person who resists with this force …", ge=3, le=25
     )
     yield_time: float = parameter(0.3, "s", "… for this long.", ge=0.05, le=2)
+
+    @property
+    def assist_stiffness(self) -> float:
+        """The most that a strategy or a led motion gets, in N/m. Protections may be stiffer."""
+        return min(self.max_stiffness, GENTLE_STIFFNESS) if self.gentle else self.max_stiffness
+
+    @field_validator(*GENTLE_LIMITS)
+    @classmethod
+    def _cap_if_gentle(cls, value: float, info: ValidationInfo) -> float:
+        return min(value, GENTLE_LIMITS[str(info.field_name)]) if info.data.get("gentle") else value
 
     @model_validator(mode="after")
     def _leave_room_between_the_walls(self) -> "LimitSettings":

@@ -27,7 +27,8 @@ class Strategy:
         plans_once = self.plans and not self.replans
         sync_stiffness = task.stiffness if plans_once else task.adaptive_stiffness
         handover = task.name == "handover"
-        self.stiffness = np.array([task.handover_stiffness] * 3 if handover else sync_stiffness)
+        wanted = [task.handover_stiffness] * 3 if handover else sync_stiffness
+        self.stiffness = np.minimum(wanted, config.limits.assist_stiffness)
 
     def assist(self, trial: TrialContext, state: State) -> Spring | None:
         """The spring for this command period, or None to stay limp."""
