@@ -200,6 +200,21 @@
     ## A goal that needs the hand to turn more than this is refused. [rad] (> 0, <= 1)
     #planner.max_tilt: 0.2
 
+    ## The headings of our columns in a reach file, each as NAME=HEADING.
+    #reach_file.columns: []
+
+    ## Which of a reach file's markers is the hand.
+    #reach_file.marker: ""
+
+    ## The rate of a reach file's frames. 0 goes by its times. [Hz] (>= 0, <= 50000)
+    #reach_file.rate: 0.0
+
+    ## m, cm or mm, where a reach file states none.
+    #reach_file.length_unit: "m"
+
+    ## s, ms, us or ns, where a reach file states none.
+    #reach_file.time_unit: "s"
+
     ## The physics engine.
     #sim.physics: "mujoco"
 

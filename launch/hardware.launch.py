@@ -5,12 +5,12 @@ import re
 import shlex
 from pathlib import Path
 
-from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
 from launch.actions import IncludeLaunchDescription, LogInfo
 from launch_ros.actions import Node
 
 from comanip.config import Config
 from comanip.errors import InputError, SetupError
+from comanip.model.robot_types import ROBOT_TYPES
 from comanip.ros.bringup import launching
 from comanip.ros.bringup.system import NodeSpec, describe_nodes
 from comanip.ros.bringup.viewing import start_rviz
@@ -18,7 +18,6 @@ from comanip.ros.hardware.controllers_file import write_manager_file
 from comanip.ros.runtime.options import NodeOptions
 from launch import LaunchContext, LaunchDescription
 
-ROBOT_TYPES = {"fr3": "fr3", "panda": "fer"}  # our names, and franka_description's
 PARAMETERS = launching.COMMON_PARAMETERS | {
     "controller": "controller.name",
     "payload": "robot.payload_mass",
@@ -60,7 +59,7 @@ def build(context: LaunchContext, config: Config) -> list:
         "rviz2": rviz,
     }.items():
         if needed:
-            find_package(package)
+            launching.find_package(package)
     options = NodeOptions(
         joint_topic=given["joint_topic"],
         description_topic="robot_description",
@@ -92,16 +91,6 @@ def check_arguments(given: dict[str, str], bringup: bool) -> None:
             raise InputError(f"{name}:={given[name]} is not a ROS name: use letters, digits and _.")
 
 
-def find_package(name: str) -> Path:
-    try:
-        return Path(get_package_share_directory(name))
-    except PackageNotFoundError:
-        raise SetupError(
-            f"The package {name} is not installed. Source the workspace that holds it: "
-            "docs/hardware.md lists what is needed."
-        ) from None
-
-
 def bring_up(
     config: Config, address: str, robot_type: str, namespace: str, folder: Path
 ) -> IncludeLaunchDescription:
@@ -114,7 +103,7 @@ def bring_up(
         "load_gripper": str(config.robot.hand).lower(),
         "controllers_yaml": str(folder / "manager.yaml"),
     }
-    source = find_package("franka_bringup") / "launch" / "franka.launch.py"
+    source = launching.find_package("franka_bringup") / "launch" / "franka.launch.py"
     return IncludeLaunchDescription(str(source), launch_arguments=arguments.items())
 
 

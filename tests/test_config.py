@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from comanip.config import declarations, flatten, load_config
 from comanip.errors import ConfigError
@@ -33,6 +34,8 @@ def test_overrides_win_over_files(tmp_path):
         ("task.stiffness: [0, 0, 600]", "task.stiffness .* limits.max_stiffness"),
         ("limits.workspace_max: [0.1, 1, 1]", "along x"),
         ("config_version: 3", "upgrade comanip"),
+        ("use_sim_time: true\n    profil: a", "Did you mean profile"),
+        ("limits.max_force: 9\n    limits: {max_force: 50}", "twice, on lines 3 and 4"),
         ("task: [", "Cannot read"),
     ],
 )
@@ -45,6 +48,20 @@ def test_a_block_for_one_node_is_refused(tmp_path):
     path = tmp_path / "one.yaml"
     path.write_text("authority:\n  ros__parameters:\n    limits.max_force: 20\n")
     with pytest.raises(ConfigError, match="one block for all nodes"):
+        load_config(path)
+
+
+def test_a_node_s_dump_gives_the_parameters_that_it_ran_with(tmp_path):
+    config = load_config(overrides={"limits.max_force": 20})
+    own = {"use_sim_time": True, "joint_topic": "joint_states", "participant": 7}
+    own["qos_overrides"] = {"/parameter_events": {"publisher": {"depth": 1000}}}
+    dump = {"/lab/experiment": {"ros__parameters": config.model_dump(mode="json") | own}}
+    (path := tmp_path / "dump.yaml").write_text(yaml.safe_dump(dump))
+    assert load_config(path) == config
+
+    dump["/lab/authority"] = {"ros__parameters": {"limits": {"max_force": 30}}}
+    path.write_text(yaml.safe_dump(dump))
+    with pytest.raises(ConfigError, match="All nodes share one value"):
         load_config(path)
 
 

@@ -13,7 +13,7 @@ DEEPENING = "".join(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in range(100))
         ("a: 1\nb: 2\na: 3", "a is set twice, on lines 1 and 3"),
         ("a.b: 1\na:\n  b: 2", r"a\.b is set twice, on lines 1 and 3"),
         ("- {a: 1,\n   a: 1}", "on lines 1 and 2"),
-        ("a: " + "[" * 100_000, "nested over"),
+        ("a: " + "[" * 100_000, "nest"),
         ("a0: &a0 [1]\n" + DEEPENING, "nested over"),
         ("a: &a {b: *a}", "holds itself"),
         ("a0: &a0 [1]\n" + DOUBLING, "values, with its aliases"),

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import yaml
 from pydantic import Field, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 
@@ -15,17 +14,20 @@ from comanip.settings.declaration import Section, by_dotted_name, parameter
 from comanip.settings.inference import InferenceSettings, OnsetSettings
 from comanip.settings.limits import LimitSettings
 from comanip.settings.planner import PlannerSettings
+from comanip.settings.reach_file import ReachFileSettings
 from comanip.settings.robot import RobotSettings
 from comanip.settings.sim import SimSettings
 from comanip.settings.task import TaskSettings
+from comanip.yaml_files import read_yaml
 
 if TYPE_CHECKING:
     from comanip.inference.profile import Profile
     from comanip.model.arm import Arm
+    from comanip.tables.reach import Reach
 
 CONFIG_VERSION = 2
 VERSION_1_DEFAULTS = {"robot.payload_mass": 1.5}  # what such a file means by leaving them out
-MAX_FILE_BYTES = 1_000_000
+ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
 class Config(Section):
@@ -40,6 +42,7 @@ class Config(Section):
     onset: OnsetSettings = Field(default_factory=OnsetSettings)
     inference: InferenceSettings = Field(default_factory=InferenceSettings)
     planner: PlannerSettings = Field(default_factory=PlannerSettings)
+    reach_file: ReachFileSettings = Field(default_factory=ReachFileSettings)
     sim: SimSettings = Field(default_factory=SimSettings)
 
     @model_validator(mode="after")
@@ -71,6 +74,12 @@ class Config(Section):
 
         return load_profile(Path(self.profile) if self.profile else None)
 
+    def read_reaches(self, path: Path | str) -> "list[Reach]":
+        """The reaches in a file, read as `reach_file` says."""
+        from comanip.tables.reach_files import read_reaches
+
+        return read_reaches(path, self.reach_file.length_unit, self.reach_file.time_unit)
+
 
 def declarations() -> dict[str, FieldInfo]:
     """Each parameter's declaration, by dotted name."""
@@ -98,22 +107,41 @@ def load_config(*paths: Path | str, overrides: Mapping[str, Any] | None = None) 
 
 
 def read_parameter_file(path: Path) -> dict[str, Any]:
-    """The values that one file sets, by dotted name."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ConfigError(f"{path} is over 1 MB, so it is not a parameter file.")
-        document = yaml.safe_load(path.read_bytes())
-    except (OSError, yaml.YAMLError) as error:
-        raise ConfigError(f"Cannot read the parameter file {path}: {error}") from error
-    match document:
-        case {"/**": {"ros__parameters": dict(parameters), **siblings}, **others} if not (
-            siblings or others
-        ):
-            return by_dotted_name(parameters)
-    raise ConfigError(
-        f"{path} must hold one block for all nodes, as config/default.yaml does: "
-        "`/**:`, under it `ros__parameters:`, and under that the parameters."
-    )
+    """The values that one file sets, by dotted name. All nodes share them."""
+    document = read_yaml(path, "parameter file", ConfigError)
+    given = by_dotted_name(document) if isinstance(document, dict) else {}
+    blocks: dict[str, dict[str, Any]] = {}
+    for full_name, value in given.items():
+        node, _, name = full_name.partition(".ros__parameters.")
+        blocks.setdefault(node, {})[name] = value
+    if not isinstance(document, dict) or any(
+        "" in block or not (node.startswith("/") or "use_sim_time" in block)
+        for node, block in blocks.items()
+    ):
+        raise ConfigError(
+            f"{path} must hold one block for all nodes, as config/default.yaml does: "
+            "`/**:`, under it `ros__parameters:`, and under that the parameters."
+        )
+    values: dict[str, Any] = {}
+    for node, block in blocks.items():
+        for name, value in _drop_foreign(node, block).items():
+            if values.setdefault(name, value) != value:
+                raise ConfigError(
+                    f"{path} sets {name} to {values[name]!r}, and for {node} to {value!r}. "
+                    "All nodes share one value: keep one."
+                )
+    return values
+
+
+def _drop_foreign(node: str, block: dict[str, Any]) -> dict[str, Any]:
+    """Leave out ROS's own parameters and, from `ros2 param dump`, how that node was wired up."""
+    is_dump = node != "/**" and "use_sim_time" in block
+    return {
+        name: value
+        for name, value in block.items()
+        if not name.startswith(ROS_OWN_PARAMETERS)
+        and not (is_dump and (value is None or ("." not in name and name not in declarations())))
+    }
 
 
 def _build(values: Mapping[str, Any]) -> Config:

@@ -1,10 +1,10 @@
 """The settings under which a bag is analysed: its own if it has any, and the user's."""
 
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
+from xml.etree import ElementTree
 
 from comanip.config import Config, flatten, load_config
 from comanip.control.estimation.joint_names import locate_joints
@@ -13,9 +13,10 @@ from comanip.errors import InputError
 from comanip.inference.profile import Profile
 from comanip.messages import KnownGoals
 from comanip.model.arm import Arm
+from comanip.model.description import read_description
+from comanip.model.robot_types import ROBOT_TYPES, parse_franka_joint
 from comanip.tables.reach_files import read_goals
 
-FRANKA_JOINT = re.compile(r"(?P<prefix>|.*[_/])(?P<type>fr3|fer|panda)_joint1")
 # The parameters that the hand's state, and so the cut into trials, depend on.
 _STATE_PARAMETERS = ("robot.", "onset.", "task.rate", "task.filter_bandwidth")
 
@@ -69,13 +70,13 @@ def restore_setup(record: RunRecord, options: ReplayOptions) -> Setup:
 def guess_setup(names: Sequence[str], description: str | None, options: ReplayOptions) -> Setup:
     """The default settings for the arm with these joint names, with the user's changes."""
     found = {}
-    frankas = [match for name in names if (match := FRANKA_JOINT.fullmatch(name))]
     prefix = options.changes.get("robot.joint_prefix", "")
-    frankas = [match for match in frankas if match["prefix"].startswith(prefix)]
-    if len({match["type"] for match in frankas}) == 1:
-        found["robot.name"] = "fr3" if frankas[0]["type"] == "fr3" else "panda"
+    joints = (parse_franka_joint(name) for name in names if name.startswith(prefix))
+    frankas = [joint for joint in joints if joint and joint.number == 1]
+    if len({joint.model for joint in frankas}) == 1:
+        found["robot.name"] = frankas[0].model
     if len(frankas) == 1 and description:
-        found["robot.joint_prefix"] = frankas[0]["prefix"]
+        found["robot.joint_prefix"] = frankas[0].prefix
     config = load_config(overrides=found | _gather_changes(options))
     arm = None
     if description and config.robot.name == found.get("robot.name", config.robot.name):
@@ -84,6 +85,8 @@ def guess_setup(names: Sequence[str], description: str | None, options: ReplayOp
             described = config.load_arm(description)
             locate_joints(described.joint_names, names)
             arm = described
+    if not (arm or frankas) and options.changes.get("robot.name") in ROBOT_TYPES:
+        arm = _rename_arm(config, names)
     arm = arm or config.load_arm()
     try:
         locate_joints(arm.joint_names, names)
@@ -93,6 +96,22 @@ def guess_setup(names: Sequence[str], description: str | None, options: ReplayOp
     goals = _read_goals_file(config) if config.inference.goals_file else None
     told = not (options.no_goals or goals)
     return Setup(config, config.load_profile(), arm, goals, told=told)
+
+
+def _rename_arm(config: Config, names: Sequence[str]) -> Arm | None:
+    """The Franka that the user named, under an arm id that does not say which it is."""
+    robot = config.robot
+    stems = [
+        name.removesuffix("joint7")
+        for name in names
+        if name.startswith(robot.joint_prefix) and name.endswith("joint7")
+    ]
+    if len(stems) != 1:
+        return None
+    urdf = ElementTree.fromstring(read_description(robot))
+    for joint in urdf.iterfind("joint[@type='revolute']"):
+        joint.set("name", f"{stems[0]}joint{joint.attrib['name'][-1]}")
+    return config.load_arm(ElementTree.tostring(urdf, encoding="unicode"))
 
 
 def _gather_changes(options: ReplayOptions) -> dict[str, Any]:

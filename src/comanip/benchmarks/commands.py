@@ -14,7 +14,7 @@ from comanip.benchmarks.rows import Row, Run
 from comanip.errors import SetupError
 from comanip.sim.people.intent import STEP, draw_reach
 from comanip.tables.reach import Reach
-from comanip.tables.reach_files import read_reaches, write_reaches
+from comanip.tables.reach_files import write_reaches
 
 PLAN = "plan --by 0.2 0.1 -0.1 --width 0.02"
 # A name, the arguments, and whether a quick run has it. {out} is a new path each time.
@@ -79,7 +79,7 @@ def _time(arguments: str, folder: Path, **environment: str) -> float:
 def _make_reaches(run: Run, count: int) -> list[Reach]:
     """Drawn from the user's recordings or, without any, like the simulated person's at 100 Hz."""
     random = np.random.default_rng(run.seed)
-    recorded = read_reaches(run.reaches) if run.reaches else []
+    recorded = run.config.read_reaches(run.reaches) if run.reaches else []
     reaches = []
     for index in range(count):
         if recorded:

@@ -18,7 +18,7 @@ from comanip.inference.goal.scoring import REGION_LIMIT, SAME_GOAL, squared_dist
 from comanip.inference.profile import Profile
 from comanip.settings.inference import InferenceSettings
 from comanip.tables.reach import Reach
-from comanip.tables.reach_files import MAX_GOALS, read_reaches
+from comanip.tables.reach_files import MAX_GOALS
 
 TIMES = (0.2, 0.3, 0.4)  # s after onset
 OPERATOR_REACHES = 20
@@ -35,7 +35,9 @@ def measure(run: Run) -> Iterator[Row]:
     if run.reaches is None:
         raise SetupError("It needs recorded people: give --reaches FILE.")
     random = np.random.default_rng(run.seed)
-    reaches = [r.turn(0) for r in read_reaches(run.reaches) if r.onset and r.goal is not None]
+    reaches = [
+        r.turn(0) for r in run.config.read_reaches(run.reaches) if r.onset and r.goal is not None
+    ]
     reaches = [reaches[index] for index in random.permutation(len(reaches))]
     reaches = reaches[: run.count(len(reaches), 100)]
     if len(reaches) < 2:

@@ -18,6 +18,7 @@ from comanip.benchmarks.tables import (
     replace_table,
 )
 from comanip.cli.options import EXISTING_FILE, config_options, json_option, print_json
+from comanip.cli.reach_options import reach_options
 from comanip.config import Config
 from comanip.errors import InputError, SetupError
 
@@ -45,6 +46,7 @@ GROUPS = {
 @click.option(
     "--update", "page", type=EXISTING_FILE, help="A Markdown page whose tables to rewrite."
 )
+@reach_options
 @json_option
 @config_options
 def bench(

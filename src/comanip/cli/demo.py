@@ -13,6 +13,7 @@ from comanip.cli.options import (
     print_json,
     raw_config_options,
 )
+from comanip.cli.reach_options import reach_options
 from comanip.cli.text_tables import print_table
 from comanip.config import Config, load_config, read_parameter_file
 from comanip.default_file import find_default_file
@@ -41,6 +42,7 @@ COLUMNS = (
 @click.option("--reaches", type=EXISTING_FILE, help="Recorded reaches for the person to follow.")
 @click.option("--trials", type=click.IntRange(min=1), help="Trials per task.")
 @click.option("--view", is_flag=True, help="Open the simulator's window.")
+@reach_options
 @out_option
 @json_option
 @raw_config_options

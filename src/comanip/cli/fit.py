@@ -10,13 +10,12 @@ import numpy as np
 from tqdm import tqdm
 
 from comanip.cli.options import EXISTING_FILE, json_option, print_json, raw_config_options
-from comanip.cli.unit_options import unit_options
-from comanip.config import load_config, read_parameter_file
+from comanip.cli.reach_options import reach_options
+from comanip.config import Config, load_config, read_parameter_file
 from comanip.errors import InputError
 from comanip.folders import check_unused
 from comanip.inference.profile import save_profile
 from comanip.tables.reach import Reach
-from comanip.tables.reach_files import read_reaches
 
 if TYPE_CHECKING:
     from comanip.inference.fitting.profile import Comparison
@@ -40,7 +39,7 @@ NOTICEABLE = 0.03  # a smaller change of an error counts as none
     "--transitions", type=EXISTING_FILE, help="Fit the transition model to this table of peaks."
 )
 @click.option("--no-check", is_flag=True, help="Skip the check on held-out reaches.")
-@unit_options
+@reach_options
 @json_option
 @raw_config_options
 def fit(
@@ -50,7 +49,6 @@ def fit(
     from_scratch: bool,
     transitions: Path | None,
     no_check: bool,
-    units: dict[str, str],
     as_json: bool,
     config_files: tuple[Path, ...],
     overrides: dict[str, Any],
@@ -71,7 +69,7 @@ def fit(
     points = read_transition_table(transitions) if transitions else []
     for file in reversed(config_files):
         overrides = read_parameter_file(file) | overrides
-    reaches = _choose(_read(files, units, overrides), subjects)
+    reaches = _choose(_read(files, config, overrides), subjects)
 
     fits = 1 if no_check else 1 + FOLDS
     form = "Fitting {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
@@ -102,11 +100,11 @@ def fit(
     click.echo(f"\nWrote {out}. Use it with --profile {out}, or profile:={out.resolve()}")
 
 
-def _read(files: tuple[Path, ...], units: dict[str, str], overrides: dict[str, Any]) -> list[Reach]:
+def _read(files: tuple[Path, ...], config: Config, overrides: dict[str, Any]) -> list[Reach]:
     from comanip.analysis.bags.files import is_bag
 
     files = tuple({file.resolve(): file for file in files}.values())
-    reaches = [reach for file in files if not is_bag(file) for reach in read_reaches(file, **units)]
+    reaches = [reach for file in files if not is_bag(file) for reach in config.read_reaches(file)]
     if bags := [file for file in files if is_bag(file)]:
         from comanip.analysis.bags.reaches import read_bag_reaches
 

@@ -11,15 +11,15 @@ from tqdm import tqdm
 
 from comanip.arrays import Array
 from comanip.cli.options import EXISTING_FILE, config_options, json_option, print_json
+from comanip.cli.reach_options import reach_options
 from comanip.cli.text_tables import make_printable
-from comanip.cli.unit_options import unit_options
 from comanip.config import Config
 from comanip.errors import InputError
 from comanip.inference.goal.methods import METHODS, Answer, infer_goals
 from comanip.inference.goal.scoring import choose_goal, score
 from comanip.settings.inference import PriorKind
 from comanip.tables.reach import Reach
-from comanip.tables.reach_files import MAX_REACH, read_goals, read_reaches
+from comanip.tables.reach_files import MAX_REACH, read_goals
 
 MAX_ELAPSED = 60  # s
 MAX_LISTED = 20  # trials that are printed for people
@@ -58,7 +58,7 @@ def _parse_time(context: click.Context, option: click.Parameter, text: str | Non
     type=click.Choice(get_args(PriorKind)),
     help="`learned` expects the places where the subject's earlier reaches ended.",
 )
-@unit_options
+@reach_options
 @json_option
 @config_options
 def infer(
@@ -68,7 +68,6 @@ def infer(
     goals: Path | None,
     guess: tuple[float, ...] | None,
     prior: str | None,
-    units: dict[str, str],
     as_json: bool,
     config: Config,
 ) -> None:
@@ -83,7 +82,7 @@ def infer(
         raise click.UsageError("Give one of --goals, --guess and --prior.")
     settings = config.with_values(given).inference
     method, at = method or settings.method, at or settings.observation_time
-    reaches = read_reaches(file, **units)
+    reaches = config.read_reaches(file)
     if all(reach.onset is None for reach in reaches):
         raise InputError(f"In {file} no hand sets off at 3 cm/s. Check the columns' units.")
     known = _read_known_goals(settings.goals_file, reaches) if settings.goals_file else None

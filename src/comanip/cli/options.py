@@ -35,8 +35,13 @@ def raw_config_options(command: Callable[..., None]) -> Callable[..., None]:
         "--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Set one parameter."
     )
     @functools.wraps(command)
-    def with_overrides(profile: Path | None, assignments: tuple[str, ...], **options: Any) -> None:
-        overrides = dict(map(_parse_assignment, assignments))
+    def with_overrides(
+        profile: Path | None,
+        assignments: tuple[str, ...],
+        preset: dict[str, Any] | None = None,  # from the options of a decorator above this one
+        **options: Any,
+    ) -> None:
+        overrides = dict(map(_parse_assignment, assignments)) | (preset or {})
         if profile:
             overrides["profile"] = str(profile.resolve())
         command(overrides=overrides, **options)

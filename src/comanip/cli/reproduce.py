@@ -7,12 +7,11 @@ import click
 from tqdm import tqdm
 
 from comanip.cli.options import EXISTING_FILE, config_options, json_option, out_option, print_json
+from comanip.cli.reach_options import reach_options
 from comanip.cli.text_tables import print_table
-from comanip.cli.unit_options import unit_options
 from comanip.config import Config
 from comanip.errors import InputError
 from comanip.folders import make_result_folder
-from comanip.tables.reach_files import read_reaches
 
 if TYPE_CHECKING:
     from comanip.analysis.reports.page import Table
@@ -25,14 +24,13 @@ if TYPE_CHECKING:
     type=click.IntRange(2, 100),
     help="Also cross-validate the motor fit, with FILE's subjects dealt into this many groups.",
 )
-@unit_options
+@reach_options
 @out_option
 @json_option
 @config_options
 def reproduce(
     file: Path | None,
     folds: int | None,
-    units: dict[str, str],
     out: Path | None,
     as_json: bool,
     config: Config,
@@ -51,7 +49,7 @@ def reproduce(
 
     config.load_profile()
     width = config.inference.width
-    reaches = read_reaches(file, **units) if file else []
+    reaches = config.read_reaches(file) if file else []
     people = summarise_people(reaches, width, file.name) if file else load_shipped_people()
     held_out = cross_validate(reaches, width, folds, config.planner) if folds else ()
     path = make_result_folder(out, "reproduce") / "report.html"

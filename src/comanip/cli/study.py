@@ -13,8 +13,8 @@ from comanip.cli.options import (
     print_json,
     raw_config_options,
 )
+from comanip.cli.reach_options import reach_options
 from comanip.cli.text_tables import make_printable, print_table
-from comanip.cli.unit_options import unit_options
 from comanip.config import flatten, load_config
 from comanip.errors import InputError
 from comanip.folders import make_result_folder
@@ -69,7 +69,7 @@ NOT_DEPARTURES = (
 )
 @click.option("--seed", type=click.IntRange(0), help="Of the draw, headings, decoys and noise.")
 @click.option("--jobs", type=click.IntRange(1), help="Processes. Default: one per core.")
-@unit_options
+@reach_options
 @out_option
 @json_option
 @raw_config_options
@@ -84,7 +84,6 @@ def study(
     trials: int | None,
     seed: int | None,
     jobs: int | None,
-    units: dict[str, str],
     out: Path | None,
     as_json: bool,
     config_files: tuple[Path, ...],
@@ -99,7 +98,6 @@ def study(
     from comanip.analysis.study import CONDITIONS, run_study
     from comanip.analysis.study_results import Results
     from comanip.sim.scripts import write_scripts
-    from comanip.tables.reach_files import read_reaches
 
     names = _choose_strategies(strategies, more_strategies, against)
     chosen = {"sim.known_goals": known_goals, "sim.behaviour": behaviour, "sim.seed": seed}
@@ -108,7 +106,7 @@ def study(
     if config.task.name != "sync" or not config.sim.experimenter:
         raise InputError("A study runs the sync task by itself. For hand-overs, see comanip demo.")
     profile = config.load_profile()
-    reaches = _choose_reaches(read_reaches(file, **units), subjects, trials, config.sim.seed)
+    reaches = _choose_reaches(config.read_reaches(file), subjects, trials, config.sim.seed)
     scripts = write_scripts(config, reaches)
     folder = make_result_folder(out, "study")
     played = run_study(config, profile, scripts, names, min(jobs or _count_cores(), len(scripts)))
@@ -120,7 +118,7 @@ def study(
     changes = {
         name: value
         for name, value in flatten(config).items()
-        if value != standard[name] and name not in NOT_DEPARTURES
+        if value != standard[name] and name not in NOT_DEPARTURES and "reach_file." not in name
     }
     write_study_report(folder / "report.html", results, config, file.name, changes)
     for warning in filter(None, (results.describe_faults(), changes and describe_changes(changes))):

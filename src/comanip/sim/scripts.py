@@ -52,9 +52,7 @@ def write_scripts(config: Config, reaches: Sequence[Reach] | None = None) -> lis
     if reaches is not None:
         return _stage_recordings(config, space, reaches, len(reaches))
     if settings.reaches:
-        from comanip.tables.reach_files import read_reaches
-
-        recorded = read_reaches(settings.reaches)
+        recorded = config.read_reaches(settings.reaches)
         scripts = _stage_recordings(config, space, recorded, settings.trials)
         return list(islice(cycle(scripts), settings.trials))
     return [_invent(config, space, index) for index in range(settings.trials)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from comanip.errors import InputError
+from comanip.model.robot_types import parse_franka_joint
 
 
 def locate_joints(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
@@ -13,7 +14,7 @@ def locate_joints(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
 def _locate(joint: str, names: Sequence[str]) -> int:
     if joint in names:
         return names.index(joint)
-    matches = [i for i, name in enumerate(names) if _same_joint(_spelled(joint), _spelled(name))]
+    matches = [i for i, name in enumerate(names) if _is_same_joint(joint, name)]
     if not matches:
         raise InputError(
             f"The joint states have no {joint}, only {', '.join(names) or 'no names'}: "
@@ -27,10 +28,11 @@ def _locate(joint: str, names: Sequence[str]) -> int:
     return matches[0]
 
 
-def _spelled(name: str) -> str:
-    # franka_ros calls the Panda `panda`, and franka_ros2 calls it `fer`.
-    return name.replace("panda_", "fer_")
-
-
-def _same_joint(joint: str, name: str) -> bool:
-    return name == joint or name.endswith((f"_{joint}", f"/{joint}"))
+def _is_same_joint(joint: str, name: str) -> bool:
+    ours, theirs = parse_franka_joint(joint), parse_franka_joint(name)
+    if ours and theirs:
+        is_our_arm = name.startswith(ours.prefix) or theirs.prefix.endswith(
+            (f"_{ours.prefix}", f"/{ours.prefix}")
+        )
+        return is_our_arm and (ours.model, ours.number) == (theirs.model, theirs.number)
+    return name.endswith((f"_{joint}", f"/{joint}"))

@@ -7,7 +7,6 @@ starts with its own gravity compensation, which is then swapped for ours.
 from pathlib import Path
 from typing import Any
 
-from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
 from launch.actions import IncludeLaunchDescription, RegisterEventHandler
 from launch.event_handlers import OnProcessExit
 from launch.launch_context import LaunchContext
@@ -17,6 +16,7 @@ from launch_ros.actions import Node
 from comanip.config import Config
 from comanip.control.controllers.parameters import compute_controller_parameters
 from comanip.errors import InputError, SetupError
+from comanip.model.robot_types import ROBOT_TYPES
 from comanip.ros.bringup import launching
 from comanip.ros.bringup.system import describe_nodes
 from comanip.ros.bringup.viewing import start_rviz
@@ -25,14 +25,14 @@ from comanip.ros.runtime.options import NodeOptions
 
 PACKAGE, LAUNCH_FILE = "franka_gazebo_bringup", "gazebo_franka_arm_example_controller.launch.py"
 PLACEHOLDER = "gravity_compensation_example_controller"
-ROBOT_TYPES = {"fr3": "fr3", "panda": "fer"}
+WITHOUT_FRANKA = "Or leave out franka:=true, to use our own model of the arm and the controller."
 
 
 def start_franka_gazebo(context: LaunchContext, config: Config) -> list[Any]:
     _check(config)
     config = config.with_values({"robot.payload_mass": 0.0})  # its arm carries nothing
-    bringup = Path(_find_package(PACKAGE), "launch", LAUNCH_FILE)
-    _find_package(config.controller.description.plugin.partition("/")[0])
+    bringup = launching.find_package(PACKAGE, WITHOUT_FRANKA) / "launch" / LAUNCH_FILE
+    launching.find_package(config.controller.description.plugin.partition("/")[0], WITHOUT_FRANKA)
     arguments = {
         "robot_type": ROBOT_TYPES[config.robot.name],
         "load_gripper": str(config.robot.hand).lower(),
@@ -69,16 +69,6 @@ def _check(config: Config) -> None:
         raise InputError(f"franka:=true needs robot:={' or '.join(ROBOT_TYPES)}, with no prefix.")
     if config.sim.reaches:
         raise InputError("With franka:=true there is no simulated person: leave out reaches:=.")
-
-
-def _find_package(name: str) -> str:
-    try:
-        return get_package_share_directory(name)
-    except PackageNotFoundError:
-        raise SetupError(
-            f"The package {name} is not installed. Source the workspace that holds it, or leave "
-            "out franka:=true to use our own model of the arm and the controller."
-        ) from None
 
 
 def _swap_controller(config: Config) -> list[Any]:

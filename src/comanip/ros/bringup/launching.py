@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
+from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
 from launch.actions import (
     DeclareLaunchArgument,
     LogInfo,
@@ -32,6 +32,7 @@ from comanip.ros.bringup.isolation import ROUTES_OUT, private_domain
 from comanip.ros.bringup.preflight import check_config, check_simulation
 from comanip.ros.bringup.system import NodeSpec, describe_simulation
 from comanip.ros.bringup.viewing import start_rviz
+from comanip.yaml_files import parse_yaml
 
 # Launch arguments that set one parameter each. An empty one leaves the parameter as it is.
 COMMON_PARAMETERS = {
@@ -87,15 +88,18 @@ def read_changes(
     """The parameters that `config:=` and the other arguments set, by dotted name."""
     given = context.launch_configurations
     filed = read_parameter_file(Path(given["config"]).expanduser()) if given["config"] else {}
-    dotted = {name: _read_value(name, given[name]) for name in given if "." in name}
+    dotted = {name: parse_yaml(given[name], f"{name}:=") for name in given if "." in name}
     return filed | dotted | {name: given[key] for key, name in parameters.items() if given[key]}
 
 
-def _read_value(name: str, text: str) -> Any:
+def find_package(name: str, way_out: str = "docs/hardware.md lists what is needed.") -> Path:
+    """The share folder of a ROS package."""
     try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError as error:
-        raise InputError(f"Cannot read the value in {name}:={text}: {error}") from error
+        return Path(get_package_share_directory(name))
+    except PackageNotFoundError:
+        raise SetupError(
+            f"The package {name} is not installed. Source the workspace that holds it. {way_out}"
+        ) from None
 
 
 def argument(name: str, default: str | None, description: str) -> DeclareLaunchArgument:

@@ -31,6 +31,4 @@ def check_simulation(config: Config) -> None:
 
         find_gazebo()
     if config.sim.reaches:
-        from comanip.tables.reach_files import read_reaches
-
-        read_reaches(config.sim.reaches)
+        config.read_reaches(config.sim.reaches)

@@ -7,9 +7,8 @@ from pydantic.fields import FieldInfo
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
+from comanip.config import ROS_OWN_PARAMETERS
 from comanip.default_file import describe_meaning, describe_range
-
-ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
 def given_values(node: Node) -> dict[str, Any]:
