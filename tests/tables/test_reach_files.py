@@ -6,7 +6,7 @@ import pytest
 from made_reaches import make_operator
 
 from comanip.errors import InputError
-from comanip.tables.reach_files import read_goals, read_reaches, write_reaches
+from comanip.tables.reach_files import read_reaches, write_reaches
 
 REACHES = make_operator(3)
 LENGTHS = ["x", "y", "z", "goal_x", "goal_y", "goal_z", "width"]
@@ -130,26 +130,3 @@ def test_a_bad_file_names_its_fault(path, text, cause):
 def test_two_reaches_under_one_name_are_not_merged(table, path):
     with pytest.raises(InputError, match="time starts again"):
         read(table.assign(trial=1), path)
-
-
-def test_a_goal_file_needs_no_z_and_no_width(path):
-    path.write_text("Name;Y [mm];X [mm];Width [mm]\nleft;200;300;10\nright;-200;300;\n")
-    positions, widths = read_goals(path, 0.03)
-    np.testing.assert_allclose(positions, [(0.3, 0.2, 0), (0.3, -0.2, 0)])
-    assert widths == pytest.approx([0.01, 0.03])
-
-
-def test_a_spreadsheets_row_of_totals_is_no_goal(path):
-    path.write_text("name,x,y\nleft,0.3,0.2\nright,0.3,-0.1\nTotal,0.6,0.1\n\n")
-    assert len(read_goals(path)[0]) == 2
-
-
-@pytest.mark.parametrize(
-    ("rows", "cause"),
-    [("300,200\n", "metres"), ("0.3,\n", "missing"), ("", "0 goals"), ("0,0\n" * 101, "1 to 100")],
-    ids=["mm", "blank", "none", "many"],
-)
-def test_a_bad_goal_file_names_its_fault(path, rows, cause):
-    path.write_text("x,y\n" + rows)
-    with pytest.raises(InputError, match=cause):
-        read_goals(path)

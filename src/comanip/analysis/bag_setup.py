@@ -15,7 +15,7 @@ from comanip.messages import KnownGoals
 from comanip.model.arm import Arm
 from comanip.model.description import read_description
 from comanip.model.robot_types import ROBOT_TYPES, parse_franka_joint
-from comanip.tables.reach_files import read_goals
+from comanip.tables.goal_files import read_goal_file
 
 # The parameters that the hand's state, and so the cut into trials, depend on.
 _STATE_PARAMETERS = ("robot.", "onset.", "task.rate", "task.filter_bandwidth")
@@ -120,4 +120,4 @@ def _gather_changes(options: ReplayOptions) -> dict[str, Any]:
 
 
 def _read_goals_file(config: Config) -> KnownGoals:
-    return KnownGoals(*read_goals(config.inference.goals_file, config.inference.width))
+    return KnownGoals(*read_goal_file(config.inference.goals_file, config.inference.width))

@@ -37,6 +37,7 @@ def compute_figures(trial: Trial, until: float | None = None) -> Figures:
         "participant": trial.labels.participant,
         "condition": trial.labels.condition,
         "strategy": trial.strategy,
+        **_cue_figures(trial, target),
         "status": trial.status,
         "reason": trial.reason,
         "stamp": float(trial.stamp),
@@ -61,7 +62,7 @@ def compute_figures(trial: Trial, until: float | None = None) -> Figures:
 
 def compute_estimate_figures(trial: Trial, last: Array | None) -> Figures:
     """Return what the estimator and the planner said. `last` is where the hand ended."""
-    truth = trial.true_goal.position if trial.true_goal else last
+    truth = find_target(trial, last)[0] if trial.cue or trial.true_goal else last
     first = trial.goals[0] if trial.goals else None
     estimate = first.position if first else None
     return {
@@ -78,7 +79,9 @@ def compute_estimate_figures(trial: Trial, last: Array | None) -> Figures:
 
 
 def find_target(trial: Trial, last: Array | None) -> tuple[Array | None, float | None]:
-    """Return the simulated person's goal and its width, or those of the nearest known goal."""
+    """Return the place and width of the cued goal, the simulated person's, or the nearest known."""
+    if trial.cue:
+        return np.array(trial.cue.position), trial.cue.width
     if trial.true_goal:
         return trial.true_goal.position, float(trial.true_goal.width)
     known = trial.known_goals
@@ -86,6 +89,23 @@ def find_target(trial: Trial, last: Array | None) -> tuple[Array | None, float |
         return None, None
     nearest = np.linalg.norm(known.positions - last, axis=1).argmin()
     return known.positions[nearest], float(known.widths[nearest])
+
+
+def _cue_figures(trial: Trial, target: Array | None) -> Figures:
+    """The trial's place in a protocol. Without a cue, the goal is named after the known one."""
+    cue, known, name = trial.cue, trial.known_goals, ""
+    if cue:
+        name = cue.goal
+    elif known and target is not None:
+        there = np.linalg.norm(known.positions - target, axis=1) <= known.widths / 2
+        name = known.names[there.argmax()] if there.any() else ""
+    return {
+        "block": cue and cue.block,
+        "protocol_trial": cue and cue.trial,
+        "attempt": cue and cue.attempt,
+        "practice": bool(cue and cue.practice),
+        "goal": name,
+    }
 
 
 def _find_first_pull(trial: Trial) -> Command | None:

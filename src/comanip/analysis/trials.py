@@ -13,7 +13,9 @@ from comanip.arrays import Array
 from comanip.messages import (
     TRIAL_PHASES,
     Command,
+    Cue,
     Discard,
+    DiscardAttempt,
     Fault,
     Goal,
     Guess,
@@ -29,6 +31,7 @@ from comanip.messages import (
     Start,
     State,
     StrategyChoice,
+    TaskChoice,
     Transition,
     TrueGoal,
 )
@@ -69,6 +72,8 @@ class Trial:
     latency: float | None = None  # s from sample to command, where a recorder timed their arrival
     status: Status = "ok"
     reason: str = ""
+    task: str = ""  # empty where the stream does not say
+    cue: Cue | None = None
 
     @property
     def stamp(self) -> float:
@@ -79,6 +84,12 @@ class Trial:
     def end(self) -> float:
         """When the hand came to rest or, if it did not, the last sample's stamp."""
         return self.rest.stamp if self.rest else self.states[-1].stamp
+
+    @property
+    def attempt(self) -> DiscardAttempt | None:
+        """The message that would discard this trial of a protocol."""
+        cue = self.cue
+        return DiscardAttempt(self.labels.participant, cue.trial, cue.attempt) if cue else None
 
     @cached_property
     def t(self) -> Array:
@@ -103,11 +114,14 @@ class TrialCutter:
     A trial lasts while the phase is one of a trial's. Topics are recorded independently, so
     the onset may come before or after the phase that it caused. `trial` is the one under way,
     and `discarded` holds the numbers of those that the operator has discarded so far.
+    `discarded_attempts` may also name a protocol's trials in other streams.
     """
 
     def __init__(self, strategy: str = "") -> None:
         self._strategy = strategy
+        self._task = ""
         self._labels = Labels("", "")
+        self._cue: Cue | None = None
         self._true_goal: TrueGoal | None = None
         self._guess: Guess | None = None
         self._known_goals: KnownGoals | None = None
@@ -120,7 +134,9 @@ class TrialCutter:
         self._onset_known = math.inf
         self._stamps: list[float] = []
         self._used: tuple[Guess | None, KnownGoals | None] = (None, None)
+        self._attempts: dict[DiscardAttempt, int] = {}
         self.discarded: set[int] = set()
+        self.discarded_attempts: set[DiscardAttempt] = set()
 
     def add(self, message: object) -> Trial | None:
         """Take the next message. Types that say nothing about a trial are ignored."""
@@ -219,6 +235,14 @@ class TrialCutter:
             self._labels = Labels(str(message.participant), str(message.condition))
         elif isinstance(message, StrategyChoice):
             self._strategy = message.name
+        elif isinstance(message, TaskChoice):
+            self._task = message.name
+        elif isinstance(message, Cue):
+            self._cue = message if message.has_goal else None
+        elif isinstance(message, DiscardAttempt):
+            self.discarded_attempts.add(message)
+            if message in self._attempts:
+                self.discarded.add(self._attempts[message])
         elif isinstance(message, Discard):
             stamps = enumerate(self._stamps, start=1)
             meant = [number for number, at in stamps if abs(at - message.stamp) < SAME_TRIAL]
@@ -245,8 +269,12 @@ class TrialCutter:
             onset=opening if isinstance(opening, Onset) else None,
             onset_known=self._onset_known,
             phases=[(self._states[-1].stamp, self._phase)],
+            task=self._task,
+            cue=self._cue,
         )
-        self._true_goal = None
+        if attempt := self.trial.attempt:
+            self._attempts[attempt] = self.trial.number
+        self._true_goal = self._cue = None
 
     def _drop(self, reason: str) -> Trial | None:
         """End the trial for a fault. One that came after the hand's rest did it no harm."""

@@ -9,7 +9,6 @@ import click
 import numpy as np
 from tqdm import tqdm
 
-from comanip.arrays import Array
 from comanip.cli.options import EXISTING_FILE, config_options, json_option, print_json
 from comanip.cli.reach_options import reach_options
 from comanip.cli.text_tables import make_printable
@@ -18,8 +17,9 @@ from comanip.errors import InputError
 from comanip.inference.goal.methods import METHODS, Answer, infer_goals
 from comanip.inference.goal.scoring import choose_goal, score
 from comanip.settings.inference import PriorKind
+from comanip.tables.goal_files import GoalTable, read_goal_file
 from comanip.tables.reach import Reach
-from comanip.tables.reach_files import MAX_REACH, read_goals
+from comanip.tables.reach_files import MAX_REACH
 
 MAX_ELAPSED = 60  # s
 MAX_LISTED = 20  # trials that are printed for people
@@ -93,7 +93,7 @@ def infer(
     answers = list(
         tqdm(estimates, total=len(reaches), unit="reach", delay=2, leave=False, disable=None)
     )
-    scores = score(reaches, answers, known)
+    scores = score(reaches, answers, known.positions if known else None)
     trials = [_describe(*pair, known) for pair in zip(reaches, answers, strict=True)]
     if as_json:
         moment = "end" if math.isinf(at) else at
@@ -112,10 +112,10 @@ def infer(
         )
 
 
-def _read_known_goals(path: str, reaches: list[Reach]) -> Array:
-    known, _ = read_goals(path)
+def _read_known_goals(path: str, reaches: list[Reach]) -> GoalTable:
+    known = read_goal_file(path)
     starts = np.array([reach.start for reach in reaches])
-    if min(np.linalg.norm(starts - goal, axis=1).min() for goal in known) > MAX_REACH:
+    if min(np.linalg.norm(starts - goal, axis=1).min() for goal in known.positions) > MAX_REACH:
         raise InputError(
             f"Every goal in {path} is over {MAX_REACH:g} m from the reaches. Give the goals in "
             "the reaches' frame, and put any unit but metres in the header, as in x_cm."
@@ -123,7 +123,7 @@ def _read_known_goals(path: str, reaches: list[Reach]) -> Array:
     return known
 
 
-def _describe(reach: Reach, answer: Answer, known: Array | None) -> dict[str, Any]:
+def _describe(reach: Reach, answer: Answer, known: GoalTable | None) -> dict[str, Any]:
     trial: dict[str, Any] = {
         "subject": _as_number(reach.subject),
         "trial": _as_number(reach.trial),
@@ -133,8 +133,10 @@ def _describe(reach: Reach, answer: Answer, known: Array | None) -> dict[str, An
     if answer.goal is None:
         return trial | {"problem": answer.problem}
     if known is not None:
-        index = choose_goal(answer, known)
-        trial["known_goal"] = index if index < len(known) else None
+        index = choose_goal(answer, known.positions)
+        listed = index < len(known.names)
+        trial["known_goal"] = index if listed else None
+        trial["known_goal_name"] = known.names[index] if listed else None
     if answer.probabilities is not None:
         trial |= {"probabilities": answer.probabilities[:-1], "unlisted": answer.probabilities[-1]}
     if reach.goal is not None:
@@ -160,8 +162,8 @@ def _print_trials(trials: list[dict[str, Any]]) -> None:
         error = f"{100 * trial['error']:.1f}" if "error" in trial else ""
         line += f"{' '.join(f'{x:7.3f}' for x in trial['goal']):26}{spread:>7}{error:>12}"
         if "probabilities" in trial:
-            index = trial["known_goal"]
-            name = "not listed" if index is None else f"goal {index}"
+            name = trial["known_goal_name"]
+            name = make_printable(f"goal {name}") if name else "not listed"
             line += f"  {name}, {max(*trial['probabilities'], trial['unlisted']):.0%}"
         click.echo(line.rstrip())
     if len(trials) > MAX_LISTED:

@@ -13,7 +13,7 @@ from comanip.inference.profile import Profile, parse_profile
 from comanip.messages import KnownGoals
 from comanip.model.description import read_description
 from comanip.settings.robot import BUILT_IN_ARMS
-from comanip.tables.reach_files import read_goals
+from comanip.tables.goal_files import read_goal_file
 
 RECORD_VERSION = 1
 
@@ -35,7 +35,7 @@ class RunRecord:
             description = read_description(config.robot)
         goals = []
         if file := config.inference.goals_file:
-            goals = np.column_stack(read_goals(file, config.inference.width)).tolist()
+            goals = np.column_stack(read_goal_file(file, config.inference.width)[:2]).tolist()
         profile_values = profile.model_dump(mode="json")
         return cls(__version__, flatten(config), profile_values, description, goals)
 

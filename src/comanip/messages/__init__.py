@@ -7,6 +7,7 @@ Units are SI. Cartesian values are in the frame that the controller uses, quater
 import math
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import Literal
 
 import numpy as np
 
@@ -139,10 +140,24 @@ class Rest(Immutable):
 
 @dataclass(frozen=True, slots=True)
 class KnownGoals(Immutable):
-    """The goals that a reach may head for: positions (n, 3) and full widths (n,)."""
+    """The goals that a reach may head for: positions (n, 3) and full widths (n,).
+
+    They are numbered from 1, and one without a name is called by its number. A row of
+    `orientations` (n, 4) is NaN where the goal has none.
+    """
 
     positions: Array
     widths: Array
+    names: tuple[str, ...] = ()
+    orientations: Array = field(default_factory=lambda: UNREPORTED)
+
+    def __post_init__(self) -> None:
+        count = len(self.widths)
+        if not self.names:
+            object.__setattr__(self, "names", tuple(str(index + 1) for index in range(count)))
+        if not self.orientations.size:
+            object.__setattr__(self, "orientations", np.full((count, 4), np.nan))
+        Immutable.__post_init__(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -308,3 +323,33 @@ class Discard:
     """The operator's word that the trial with this stamp does not count."""
 
     stamp: float
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """What the participant is to do now. A reach is scored against it, and no stage sees it.
+
+    `trial` counts from 1 through the participant's protocol, and `attempt` its repetitions.
+    """
+
+    prompt: Literal["wait", "reach", "follow", "rest", "done"]  # follow: the robot leads there
+    goal: str = ""
+    position: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    width: float = 0.0
+    block: int = 0
+    trial: int = 0
+    attempt: int = 0
+    practice: bool = False
+
+    @property
+    def has_goal(self) -> bool:
+        return self.prompt in ("reach", "follow")
+
+
+@dataclass(frozen=True, slots=True)
+class DiscardAttempt:
+    """An attempt at a protocol's trial does not count, in whichever bag it is."""
+
+    participant: str
+    trial: int
+    attempt: int

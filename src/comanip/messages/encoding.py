@@ -5,6 +5,7 @@ alike; an encoder builds with the `Maker` that it is given.
 """
 
 import dataclasses
+import functools
 import json
 import math
 import struct
@@ -118,11 +119,24 @@ class Encoder:
         """A message that no standard type fits, as JSON."""
         return self.text(json.dumps(dataclasses.asdict(message), default=lambda x: x.tolist()))
 
-    def numbers(self, values: Numbers) -> Any:
+    def numbers(self, values: Numbers, dimensions: Sequence[Any] = ()) -> Any:
         return self.make(
             "std_msgs/msg/Float64MultiArray",
-            layout=self.make("std_msgs/msg/MultiArrayLayout", dim=[], data_offset=0),
+            layout=self.make("std_msgs/msg/MultiArrayLayout", dim=list(dimensions), data_offset=0),
             data=np.asarray(values, dtype=float).ravel(),
+        )
+
+    def known_goals(self, goals: m.KnownGoals) -> Any:
+        """Four numbers a goal. Names and orientations are JSON, in the first dimension's label."""
+        turns = [turn.tolist() if np.isfinite(turn).all() else None for turn in goals.orientations]
+        label, count = json.dumps({"names": goals.names, "orientations": turns}), len(turns)
+        dimension = "std_msgs/msg/MultiArrayDimension"
+        return self.numbers(
+            np.column_stack((goals.positions, goals.widths)),
+            [
+                self.make(dimension, label=label, size=count, stride=4 * count),
+                self.make(dimension, label="x, y, z, width", size=4, stride=4),
+            ],
         )
 
     def point(self, message: Any) -> Any:
@@ -254,12 +268,34 @@ def decode_record(ros: Any) -> dict[str, Any]:
     return {key: np.array(v) if isinstance(v, list) else v for key, v in fields.items()}
 
 
+@functools.cache
+def _adapt(kind: type) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
+
+
+def parse_record(kind: type, text: str) -> Any:
+    """A message of plain fields from its JSON, with each field's type checked."""
+    message = _adapt(kind).validate_json(text)
+    json.dumps(dataclasses.asdict(message), allow_nan=False)
+    return message
+
+
 def decode_known_goals(ros: Any) -> m.KnownGoals:
     values = _finite(np.array(ros.data))
     if values.size % 4 or np.any(values[3::4] <= 0):
         raise ValueError("each goal needs four numbers: x, y, z and a width above zero")
     rows = values.reshape(-1, 4)
-    return m.KnownGoals(rows[:, :3], rows[:, 3])
+    label = ros.layout.dim[0].label if len(ros.layout.dim) else ""
+    more = json.loads(label) if label.startswith("{") else {}
+    names = tuple(map(str, more.get("names", ())))
+    turns = np.array([turn or [math.nan] * 4 for turn in more.get("orientations", ())], float)
+    if len(names) not in (0, len(rows)) or turns.shape not in ((0,), (len(rows), 4)):
+        raise ValueError("its label must have one name and one orientation for each goal")
+    if (abs(np.linalg.norm(turns.reshape(-1, 4), axis=1) - 1) > 1e-3).any():
+        raise ValueError("an orientation is not a unit quaternion")
+    return m.KnownGoals(rows[:, :3], rows[:, 3], names, turns)
 
 
 def decode_path(ros: Any) -> m.Path:

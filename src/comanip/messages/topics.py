@@ -81,6 +81,16 @@ def _record(name: str, kind: Callable[..., Any], delivery: Delivery = Delivery.E
     )
 
 
+def _checked(name: str, kind: type, delivery: Delivery) -> Topic:
+    return Topic(
+        f"comanip/{name}",
+        STRING,
+        delivery,
+        Encoder.record,
+        lambda ros, _: encoding.parse_record(kind, ros.data),
+    )
+
+
 # The samples are on the robot's own topics, named as in franka_ros2. Reports read the wrench's
 # topic as PersonForce.
 TOPICS: dict[type, Topic] = {
@@ -121,7 +131,7 @@ TOPICS: dict[type, Topic] = {
         "comanip/known_goals",
         NUMBERS,
         Delivery.LATCHED,
-        lambda encoder, goals: encoder.numbers(np.column_stack((goals.positions, goals.widths))),
+        Encoder.known_goals,
         lambda ros, _: encoding.decode_known_goals(ros),
     ),
     m.Guess: Topic(
@@ -180,6 +190,8 @@ TOPICS: dict[type, Topic] = {
     m.Heartbeat: _word("heartbeat", m.Heartbeat, "node", Delivery.STREAM),
     m.Labels: _record("labels", m.Labels, Delivery.LATCHED),
     m.Discard: _record("discard", m.Discard),
+    m.Cue: _checked("cue", m.Cue, Delivery.LATCHED),
+    m.DiscardAttempt: _checked("discard_attempt", m.DiscardAttempt, Delivery.EVENT),
     m.TrueGoal: _record("true_goal", m.TrueGoal),
 }
 

@@ -1,4 +1,4 @@
-"""Reach files and goal files. pandas is imported only when one is opened."""
+"""Reach files. pandas is imported only when one is opened."""
 
 from __future__ import annotations
 
@@ -19,10 +19,8 @@ if TYPE_CHECKING:
 
 MAX_REACH = 2.5  # m: no arm reaches farther, so a longer path is in another unit
 MIN_WIDTH, MAX_WIDTH = 2e-4, 0.5  # m
-MAX_COORDINATE = 10.0  # m, for a goal file, which has no path to judge the unit by
 MAX_INTERVAL = 0.2  # s between samples, typically
 MIN_INTERVAL = 2e-5
-MAX_GOALS = 100
 
 AXES = ("x", "y", "z")
 GOAL_AXES = ("goal_x", "goal_y", "goal_z")
@@ -86,33 +84,6 @@ def write_reaches(path: Path | str, reaches: Iterable[Reach]) -> None:
         pd.concat(tables).to_csv(draft, index=False, float_format="%.6f")
 
 
-def read_goals(
-    path: Path | str, default_width: float = 0.02, length_unit: str = "m"
-) -> tuple[Array, Array]:
-    """The positions (n, 3) and full widths (n,) in a goal file, in metres."""
-    from comanip.tables.columns import Column, read_table
-
-    columns = {
-        axis: Column(f"(goal|target|pos|position)?{axis}", LENGTH_UNITS, length_unit, axis != "z")
-        for axis in AXES
-    } | {"width": Column(WIDTH_NAMES, LENGTH_UNITS, length_unit)}
-    path = Path(path)
-    table = read_table(path, columns).reindex(columns=list(columns))
-    if table["z"].isna().all():
-        table["z"] = 0.0
-    if not 0 < len(table) <= MAX_GOALS:
-        raise InputError(f"{path} lists {len(table)} goals. List 1 to {MAX_GOALS}, one a row.")
-    for line, row in table.iterrows():
-        if row[list(AXES)].isna().any():
-            raise InputError(f"{path}, line {line}: a coordinate is missing. Fill it in.")
-        if (largest := row[list(AXES)].abs().max()) > MAX_COORDINATE:
-            raise InputError(
-                f"{path}, line {line}: {largest:g} cannot be in metres. {LENGTH_ADVICE}"
-            )
-        _check_width(f"{path}, line {line}", row["width"])
-    return table[list(AXES)].to_numpy(float), table["width"].fillna(default_width).to_numpy(float)
-
-
 def _label_rows(table: pd.DataFrame) -> None:
     """Give every row a subject and a trial, in place. A blank label repeats the one above."""
     if "trial" not in table:
@@ -145,7 +116,7 @@ def _build_reach(path: Path, subject: str, trial: str, rows: Array) -> Reach:
     widths = rows[np.isfinite(rows[:, 7]), 7]
     width = float(widths[-1]) if len(widths) else None
     if width is not None:
-        _check_width(place, width)
+        check_width(place, width)
     return Reach(subject, trial, t, position, goal, width)
 
 
@@ -160,7 +131,7 @@ def _check_one_path(place: str, samples: Array) -> None:
         raise InputError(f"{place}: most rows repeat a time. Export the times with more digits.")
 
 
-def _check_width(place: str, width: float) -> None:
+def check_width(place: str, width: float) -> None:
     if width < MIN_WIDTH or width > MAX_WIDTH:
         raise InputError(
             f"{place}: a width of {width:g} m is not between {MIN_WIDTH:g} and {MAX_WIDTH:g} m. "

@@ -16,7 +16,7 @@ from comanip import messages as m
 from comanip.analysis.reports.run import report_run
 from comanip.config import load_config
 from comanip.ros.bringup.system import describe_simulation
-from comanip.tables.reach_files import read_goals
+from comanip.tables.goal_files import read_goal_file
 
 VALUES = {
     "controller.name": "mayr",
@@ -122,7 +122,7 @@ def test_labels_strategy_and_discard_are_in_the_bag(experiment):
 
 
 def test_a_taught_goal_is_at_the_hand_and_can_be_loaded_again(experiment):
-    positions, widths = read_goals(experiment["folder"] / "goals.csv")
+    positions, widths, *_ = read_goal_file(experiment["folder"] / "goals.csv")
     assert np.linalg.norm(positions[0] - experiment["hand"]) < 0.01
     assert widths.tolist() == [0.015]
 

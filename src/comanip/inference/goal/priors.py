@@ -9,7 +9,7 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.inference.profile import Profile
 from comanip.settings.inference import InferenceSettings
-from comanip.tables.reach_files import read_goals
+from comanip.tables.goal_files import read_goal_file
 
 PLACEMENT_ERROR = 0.003  # m: how well a taught or measured goal is known
 PAST_GOAL_SPREAD = 0.015  # m: how far apart two reaches for one goal end
@@ -77,7 +77,7 @@ class PriorSource:
         self._past_goals: deque[Array] = deque(maxlen=PAST_GOALS)
         self._learned = Prior()
         if settings.goals_file:
-            self.set_known_goals(*read_goals(settings.goals_file, settings.width))
+            self.set_known_goals(*read_goal_file(settings.goals_file, settings.width)[:2])
 
     def set_known_goals(self, positions: Array, widths: Array) -> None:
         self._known = known_goals_prior(positions, widths, self._settings)

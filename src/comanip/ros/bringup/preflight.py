@@ -13,9 +13,9 @@ def check_config(config: Config) -> None:
     if config.profile:
         config.load_profile()
     if config.inference.goals_file:
-        from comanip.tables.reach_files import read_goals
+        from comanip.tables.goal_files import read_goal_file
 
-        read_goals(config.inference.goals_file, config.inference.width)
+        read_goal_file(config.inference.goals_file, config.inference.width)
 
 
 def check_simulation(config: Config) -> None:

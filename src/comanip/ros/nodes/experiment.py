@@ -17,7 +17,7 @@ from comanip.analysis.trials import TrialCutter
 from comanip.control.goals.goal_teacher import LEAST_WIDTH, MOST_WIDTH, NO_GOALS, GoalTeacher
 from comanip.errors import RefusedError
 from comanip.ros.runtime.node import ComanipNode
-from comanip.tables.reach_files import read_goals
+from comanip.tables.goal_files import read_goal_file
 
 PERIOD = 0.05  # s between readings of the topics
 STATE_SILENCE = 0.5  # s after which the hand's position counts as unknown
@@ -41,7 +41,7 @@ class ExperimentNode(ComanipNode):
         settings = self.config.inference
         goals = NO_GOALS
         if settings.goals_file:
-            goals = m.KnownGoals(*read_goals(settings.goals_file, settings.width))
+            goals = m.KnownGoals(*read_goal_file(settings.goals_file, settings.width))
         self._teacher = GoalTeacher(self.arm, self.config, goals)
         self._cutter = TrialCutter(self.config.task.strategy)
         self._labels, self._width = m.Labels("", ""), settings.width

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from rosbags import interfaces
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer, WriterError
@@ -46,6 +47,14 @@ class BagWriter:
             )
         self._last_time = max(time_ns, self._last_time + 1)
         self._writer.write(self._connections[topic], self._last_time, raw)
+
+    def flush(self) -> None:
+        """Put all that was written on the disk, where it outlasts this process."""
+        storage: Any = self._writer.storage  # rosbags has no public way to do this.
+        if storage.chunk.bio.tell():
+            storage.close_chunk()
+        storage.bio.flush()
+        os.fsync(storage.bio.fileno())
 
     def close(self) -> None:
         self._writer.close()
