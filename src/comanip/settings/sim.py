@@ -7,7 +7,7 @@ from pydantic import Field
 from comanip.settings.declaration import Section, Vector3, parameter
 
 PhysicsName = Literal["mujoco", "gazebo"]
-Behaviour = Literal["reach", "change_of_mind", "stop_half_way", "chain", "let_go", "resist"]
+Behaviour = Literal["reach", "change_of_mind", "unlisted", "stop_half_way", "chain", "let_go", "resist"]
 HandoverStart = Literal["service", "push"]
 ArmName = Literal["ideal", "identified", "smooth", "heavy", "random"]
 PerJoint = tuple[Annotated[float, Field(ge=0, le=100)], ...]
@@ -46,7 +46,10 @@ class SimSettings(Section):
         0.015, "m", "How far off a hand-over's rough goal is, per axis (σ).", ge=0, le=0.2
     )
 
-    person_stiffness: float = parameter(600.0, "N/m", "The person's grip.", gt=0, le=10_000)
+    person: str = parameter(
+        "path", "", "`path` retraces a reach, `goal` aims at its goal. Or your own, `module:Class`."
+    )
+    person_stiffness: float = parameter(600.0, "N/m", "The `path` person's grip.", gt=0, le=10_000)
     person_damping: float = parameter(60.0, "N·s/m", "The damping of that grip.", ge=0, le=500)
 
     arm: ArmName = parameter(

@@ -16,8 +16,9 @@ from comanip.messages import (
     Request,
     TrueGoal,
 )
+from comanip.sim.people.subjects import Subject, Subjects
 from comanip.sim.rig import Rig
-from comanip.sim.scripts import Script
+from comanip.sim.scripts import Aim, Script
 from comanip.sim.status import SimStatus
 
 ASKING_PERIOD = 0.25  # s between requests that have no effect
@@ -27,6 +28,8 @@ LONGEST_WAIT = 30.0  # s for a phase, before it counts as a problem
 AT_START = 0.04  # m
 # A person who is being led takes over from an arm that is this slow, after this long.
 STALL_SPEED, STALL_TIME = 0.03, 0.6  # m/s, s
+DWELL = 0.2  # s in the target, after which a subject who aims has arrived
+LONGEST_TRIAL = 5.0  # s, after which they give up
 
 Steps = Iterator[None]  # a part of the experiment: it yields to let time pass
 
@@ -43,6 +46,8 @@ class Experimenter:
     def __init__(self, config: Config, rig: Rig, scripts: Sequence[Script]) -> None:
         self.phase: Phase | None = None
         self.refusal = ""  # the answer to the last request, if it was refused
+        self.subjects = Subjects(config.sim)  # replace it to keep what they learned elsewhere
+        self.reaching = False  # whether the person is on their way to a goal
         self._settings, self._task = config.sim, config.task.name
         self._rig, self._scripts = rig, scripts
         self._start = rig.hand.position
@@ -100,16 +105,29 @@ class Experimenter:
         rig, origin = self._rig, self._rig.hand.position
         by_service = self._task == "handover" and self._settings.handover_start == "service"
         by_service &= len(script.known_goals) < 2  # among several, only a push can say which
-        is_led = by_service and self._settings.behaviour == "reach"
+        subject = self.subjects.meet(script.subject)
         self._announce(script, origin)
         rig.person.hold(origin)
         yield from self._pause(TAKING_HOLD)
-        until = math.inf if by_service else rig.stamp + script.scored_time
+        until = math.inf if by_service or subject else rig.stamp + script.scored_time
+        self.reaching = True
         self._outbox.append(TrueGoal(rig.stamp, origin + script.goal, script.width, until))
         if by_service:
             yield from self._wait(lambda: self.phase in TRIAL_PHASES, Request.START_HANDOVER)
+        if subject:
+            yield from self._aim(subject, script, origin)
+        else:
+            yield from self._retrace(script, origin, by_service)
+        self.reaching = False
+        yield from self._wait(lambda: self.phase not in TRIAL_PHASES)
+        if self.phase is Phase.DISARMED:
+            yield from self._pause(LINGERING)
+            rig.person.let_go()
+
+    def _retrace(self, script: Script, origin: Array, by_service: bool) -> Steps:
+        rig = self._rig
         began, intent = rig.time, script.intent
-        if is_led:
+        if by_service and self._settings.behaviour == "reach":
             rig.person.go_along()
             while self._is_being_led(rig.time - began):
                 yield
@@ -118,12 +136,30 @@ class Experimenter:
         while not rig.person.arrived:
             if rig.time - began >= script.lets_go:
                 rig.person.let_go()
-                break
+                return
             yield
-        yield from self._wait(lambda: self.phase not in TRIAL_PHASES)
-        if self.phase is Phase.DISARMED:
-            yield from self._pause(LINGERING)
+
+    def _aim(self, subject: Subject, script: Script, origin: Array) -> Steps:
+        """The subject is told of the goal alone, whoever leads."""
+        rig = self._rig
+        deadline = rig.time + max(LONGEST_TRIAL, 2 * script.intent.duration)
+        rig.person.make_way_for(subject)
+        for aim in script.aims:
+            subject.begin(rig.hand.position, origin + aim.goal, script.width, aim.duration)
+            yield from self._watch(aim, origin, script.width, deadline)
+        if script.lets_go < math.inf:
             rig.person.let_go()
+
+    def _watch(self, aim: Aim, origin: Array, width: float, deadline: float) -> Steps:
+        """Until the hand has settled in the target, or the subject thinks again."""
+        rig, goal = self._rig, (origin + aim.goal).tolist()
+        turning = (1 - aim.until) * math.dist(rig.hand.position, goal)
+        outside = rig.time
+        while rig.time < min(outside + DWELL, deadline):
+            if (away := math.dist(rig.hand.position.tolist(), goal)) < turning:
+                return
+            outside = outside if away <= width / 2 else rig.time
+            yield
 
     def _announce(self, script: Script, origin: Array) -> None:
         self._rig.physics.show_goal(origin + script.goal)

@@ -28,6 +28,20 @@ LONGEST_REACH = 50.0  # s
 TURNING_POINTS = {"chain": 0.9, "resist": 0.25}  # of the way; otherwise half
 DRAWS = 20  # synthetic reaches tried for each trial
 STOPPING_TIME = 0.12  # s at its present speed that a hand needs to stop
+ARRIVAL = 0.97  # of the way, where a recording would end
+UNLISTED_SIZES, UNLISTED_TURN = (0.6, 1.25), math.pi / 8  # against the goal that is listed
+
+
+@dataclass(frozen=True, eq=False)
+class Aim:
+    """A goal that the person sets off for, and how long a recording of that reach would last.
+
+    They think again once the hand has done the share `until` of the way.
+    """
+
+    goal: Array
+    duration: float
+    until: float = math.inf
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +55,18 @@ class Script:
     width: float
     known_goals: Array  # (n, 3), with the goal that the person sets off for among them
     guess: Array  # that goal, roughly
+    aims: tuple[Aim, ...]  # what `intent` is to a person who follows no path
     scored_time: float = math.inf  # the end of a recording
     lets_go: float = math.inf
+
+
+def write_script(
+    subject: str, trial: str, intent: Intent, goal: Array, width: float, end: float = math.inf
+) -> Script:
+    """A plain reach, with no known goals. `end` is that of its recording, if it has one."""
+    duration = (intent.find_time(ARRIVAL) if end == math.inf else end) - intent.onset_time
+    aims = (Aim(goal, max(duration, STOPPING_TIME)),)
+    return Script(subject, trial, intent, goal, width, np.empty((0, 3)), goal, aims, end)
 
 
 def write_scripts(config: Config, reaches: Sequence[Reach] | None = None) -> list[Script]:
@@ -69,7 +93,7 @@ def _stage_recordings(
         if reach.onset is not None and reach.t[-1] - reach.onset_time <= LONGEST_REACH:
             intent, scored_time = retrace(reach)
             goal, width = reach.end - reach.start, reach.width or config.inference.width
-            plain = Script(reach.subject, reach.trial, intent, goal, width, goal, goal, scored_time)
+            plain = write_script(reach.subject, reach.trial, intent, goal, width, scored_time)
             if script := _stage(config, space, plain, _seed(config, index)):
                 scripts.append(script)
                 continue
@@ -94,7 +118,7 @@ def _invent(config: Config, space: ReachableSpace, index: int) -> Script:
         elevation, width = random.uniform(*ELEVATIONS), float(random.choice(WIDTHS))
         goal = random.uniform(*DISTANCES) * np.array([np.cos(elevation), 0.0, np.sin(elevation)])
         intent = draw_reach(goal, width, random)
-        plain = Script("synthetic", str(index + 1), intent, goal, width, goal, goal)
+        plain = write_script("synthetic", str(index + 1), intent, goal, width)
         if script := _stage(config, space, plain, random):
             return script
     raise InputError(
@@ -122,11 +146,15 @@ def _stage(
     # A second goal is the first one's neighbour, and is on the list if any neighbour is.
     sides = [side for side in (-1, 1) if count < 2 or 0 <= place + side < count]
     second = _turn(plain.goal, sides[int(random.uniform() * len(sides))] * GOAL_SPACING)
-    row = [_turn(plain.goal, (index - place) * GOAL_SPACING) for index in range(count)]
+    listed = plain.goal
+    if config.sim.behaviour == "unlisted":
+        size = UNLISTED_SIZES[int(random.uniform() * 2)]
+        listed = _turn(listed, random.uniform(-UNLISTED_TURN, UNLISTED_TURN)) / size
+    row = [_turn(listed, (index - place) * GOAL_SPACING) for index in range(count)]
     script = replace(
         _behave(plain, config.sim.behaviour, second),
         known_goals=np.reshape(row, (count, 3)),
-        guess=plain.goal + random.normal(0.0, config.sim.guess_error, 3),
+        guess=listed + random.normal(0.0, config.sim.guess_error, 3),
     )
     yaws = 2 * math.pi * (random.permutation(HEADINGS) + random.uniform()) / HEADINGS
     return _choose_heading(space, script, yaws)
@@ -134,22 +162,26 @@ def _stage(
 
 def _behave(script: Script, behaviour: Behaviour, second_goal: Array) -> Script:
     intent = script.intent
-    turning = intent.find_time(TURNING_POINTS.get(behaviour, 0.5))
+    share = TURNING_POINTS.get(behaviour, 0.5)
+    turning = intent.find_time(share)
+    aims = [replace(script.aims[0], until=share)]
     step = round(turning / STEP)
     match behaviour:
-        case "reach":
+        case "reach" | "unlisted":
             return script
         case "let_go":
-            return replace(script, lets_go=turning)
+            return replace(script, aims=tuple(aims), lets_go=turning)
         case "change_of_mind" | "chain":
             goal = second_goal
         case "stop_half_way" | "resist":
             goal = intent.position[step] + STOPPING_TIME * intent.velocity[step]
     intent = intent.redirect(turning, goal)
+    aims.append(Aim(goal, ARRIVAL * (intent.duration - turning)))
     if behaviour == "resist":
-        goal = np.zeros(3)
-        intent = intent.redirect(intent.duration, goal)
-    return replace(script, intent=intent, goal=goal, scored_time=math.inf)
+        goal, turning = np.zeros(3), intent.duration
+        intent = intent.redirect(turning, goal)
+        aims[1] = Aim(goal, intent.duration - turning)
+    return replace(script, intent=intent, goal=goal, aims=tuple(aims), scored_time=math.inf)
 
 
 def _choose_heading(space: ReachableSpace, script: Script, yaws: Array) -> Script | None:
@@ -165,8 +197,9 @@ def _choose_heading(space: ReachableSpace, script: Script, yaws: Array) -> Scrip
             intent = Intent(_turn(script.intent.position, yaw))
             if space.admits_path(intent, spare):
                 goal, guess = _turn(script.goal, yaw), _turn(script.guess, yaw)
+                aims = tuple(replace(aim, goal=_turn(aim.goal, yaw)) for aim in script.aims)
                 turned = replace(
-                    script, intent=intent, goal=goal, known_goals=known_goals, guess=guess
+                    script, intent=intent, goal=goal, known_goals=known_goals, guess=guess, aims=aims
                 )
                 if walled_in and all(map(space.admits_goal, known_goals)):
                     return turned

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from comanip.arrays import Array
 from comanip.model.minimum_jerk import minimum_jerk_coast, minimum_jerk_progress
-from comanip.tables.reach import Reach
+from comanip.tables.reach import Reach, find_onset
 
 STEP = 0.001  # s: of the physics, the controller and every intent
 LEAD_IN = 0.2  # s of a recording that are kept from before its onset
@@ -32,6 +32,10 @@ class Intent:
         velocity = np.gradient(self.position, STEP, axis=0)
         velocity[-1] = 0.0
         return velocity
+
+    @property
+    def onset_time(self) -> float:
+        return (find_onset(STEP * np.arange(len(self.position)), self.position) or 0) * STEP
 
     def find_time(self, fraction: float) -> float:
         """When the path first gets this fraction as far from the start as it ever does."""

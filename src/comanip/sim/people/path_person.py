@@ -1,9 +1,10 @@
-"""The simulated person: a spring and a damper that pull the hand along an intended path."""
+"""Whoever holds the hand: a spring and a damper along an intended path, or a subject who aims."""
 
 import numpy as np
 
 from comanip.arrays import Array
 from comanip.sim.people.intent import STEP, Intent
+from comanip.sim.people.subjects import Subject
 
 RELAXING_TIME = 0.1  # s
 RELAXED_DAMPING = 0.1  # of the grip's: the drag of an arm that is being led
@@ -19,6 +20,7 @@ class Person:
         self._step = 0
         self._effort = 0.0
         self._relaxing = False
+        self._subject: Subject | None = None
         self.gripping = False
 
     @property
@@ -32,7 +34,12 @@ class Person:
         self._step = 0
         self._effort = 1.0
         self._relaxing = False
+        self._subject = None
         self.gripping = True
+
+    def make_way_for(self, subject: Subject) -> None:
+        """From now on the force is this subject's."""
+        self._subject, self.gripping = subject, True
 
     def hold(self, position: Array) -> None:
         self.follow(Intent(np.zeros((2, 3))), position)
@@ -48,6 +55,8 @@ class Person:
         """The force on the hand during the next step, in newtons."""
         if not self.gripping:
             return np.zeros(3)
+        if self._subject:
+            return self._subject.step(position, velocity)
         force = self._pull[self._step] - self._stiffness * position - self._damping * velocity
         self._step = min(self._step + 1, len(self._pull) - 1)
         if not self._relaxing:
