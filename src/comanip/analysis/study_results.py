@@ -1,5 +1,6 @@
 """A study's medians, and the paired differences between its strategies."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -38,10 +39,13 @@ class Measure:
         return median if found.low is None else f"{median} ({low} to {high})"
 
 
-WORK, RMS_FORCE, *_ = MEASURES = (
+WORK, IMPULSE, *_ = MEASURES = (
     Measure("work", "Work (J)", 2),
-    Measure("rms_force", "RMS force (N)", 1),
+    Measure("impulse", "Impulse (N·s)", 1),
     Measure("peak_force", "Peak force (N)", 1),
+    Measure("settle_time", "Time to settle (s)", 2),
+    Measure("rms_force", "RMS force (N)", 1),
+    Measure("overshoot", "Overshoot (mm)", 1, 1e3),
     Measure("time", "Time (s)", 3),
     Measure("final_error", "Final error (mm)", 1, 1e3),
     Measure("smoothness", "Smoothness (SPARC)", 2, better=1),
@@ -109,6 +113,9 @@ class Results:
         self.reference = reference or usual
         self.others = [name for name in self.strategies if name != self.reference]
         self.faults = [row for rows in reaches for row in rows if row["status"] != "ok"]
+        self.aborted = Counter(
+            row["strategy"] for rows in reaches for row in rows if row["aborted"]
+        )
         self.reaches = [rows for rows in reaches if all(row["status"] == "ok" for row in rows)]
         if not self.reaches:
             raise InputError(f"No reach was completed by every strategy. {self.describe_faults()}")
@@ -150,6 +157,7 @@ class Results:
             "strategies": {
                 name: {measure.key: self.find_median(name, measure) for measure in MEASURES}
                 | {"faults": sum(row["strategy"] == name for row in self.faults)}
+                | {"aborted": self.aborted[name]}
                 for name in self.strategies
             },
             "reaches": len(self.reaches),
@@ -164,12 +172,12 @@ class Results:
             },
         }
 
-    def tabulate_medians(self) -> Table:
-        rows = [
-            [name, *(measure.show(self.find_median(name, measure)) for measure in MEASURES)]
-            for name in self.strategies
-        ]
-        columns = ["Strategy", *(measure.title for measure in MEASURES)]
+    def tabulate_medians(self, measures: Sequence[Measure] = MEASURES) -> Table:
+        rows = []
+        for name in self.strategies:
+            medians = (measure.show(self.find_median(name, measure)) for measure in measures)
+            rows.append([name, *medians, str(self.aborted[name])])
+        columns = ["Strategy", *(measure.title for measure in measures), "Aborted"]
         return Table(columns, rows, f"Medians over {len(self.reaches)} reaches.")
 
     def tabulate_differences(self, measures: Sequence[Measure] = MEASURES) -> Table:

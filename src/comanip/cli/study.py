@@ -19,6 +19,7 @@ from comanip.config import flatten, load_config
 from comanip.errors import InputError
 from comanip.folders import make_result_folder
 from comanip.settings.sim import Behaviour
+from comanip.settings.task import TaskName
 
 if TYPE_CHECKING:
     from comanip.analysis.figures import Figures
@@ -30,7 +31,7 @@ HOPELESS_AFTER = 10  # reaches
 # The study reads these from its options, or has no use for them.
 NOT_DEPARTURES = (
     *("profile", "task.strategy", "sim.known_goals", "sim.behaviour", "sim.seed"),
-    *("sim.trials", "sim.reaches", "sim.speed"),
+    *("sim.trials", "sim.reaches", "sim.speed", "sim.person", "task.name"),
 )
 
 
@@ -42,12 +43,34 @@ NOT_DEPARTURES = (
     "strategies",
     multiple=True,
     metavar="S [S …]",
-    help="Names, or your own as module:Class. Default: all five.",
+    help="Names, or your own as module:Class. Default: all that are built in.",
 )
 @click.option(
     "--against",
     metavar="S",
     help="The strategy that the others are compared with. Default: transparent, or the first.",
+)
+@click.option(
+    "--task",
+    type=click.Choice(get_args(TaskName)),
+    help="Default: sync. In a hand-over, transparent is the limp arm that the person moves alone.",
+)
+@click.option(
+    "--person",
+    metavar="P",
+    help="path retraces each reach (the default), goal aims at its goal. Or module:Class.",
+)
+@click.option(
+    "--practice",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="Play each subject's first N reaches without scoring them.",
+)
+@click.option(
+    "--calibrate/--no-calibrate",
+    default=True,
+    help="Whether the robot first calibrates itself on the simulated arm. Default: it does.",
 )
 @click.option(
     "--known-goals",
@@ -78,6 +101,10 @@ def study(
     more_strategies: tuple[str, ...],
     strategies: tuple[str, ...],
     against: str | None,
+    task: str | None,
+    person: str | None,
+    practice: int,
+    calibrate: bool,
     known_goals: int | None,
     behaviour: str | None,
     subjects: tuple[str, ...],
@@ -95,22 +122,26 @@ def study(
     whatever a parameter file says. To test robustness, depart from them with --set, as in
     sim.person_stiffness=2000, sim.delay=0.03 or sim.load_error=0.5.
     """
-    from comanip.analysis.study import CONDITIONS, run_study
+    from comanip.analysis.study import CONDITIONS, plan_sittings, run_study
     from comanip.analysis.study_results import Results
+    from comanip.sim.people.subjects import Subjects
     from comanip.sim.scripts import write_scripts
 
     names = _choose_strategies(strategies, more_strategies, against)
     chosen = {"sim.known_goals": known_goals, "sim.behaviour": behaviour, "sim.seed": seed}
+    chosen |= {"task.name": task, "sim.person": person}
     given = {name: value for name, value in chosen.items() if value is not None}
     config = load_config(*config_files, overrides=CONDITIONS | overrides | given)
-    if config.task.name != "sync" or not config.sim.experimenter:
-        raise InputError("A study runs the sync task by itself. For hand-overs, see comanip demo.")
+    if not config.sim.experimenter:
+        raise InputError("A study runs by itself: leave sim.experimenter at true.")
+    Subjects(config.sim)  # refuses a person who cannot be loaded
     profile = config.load_profile()
     reaches = _choose_reaches(config.read_reaches(file), subjects, trials, config.sim.seed)
     scripts = write_scripts(config, reaches)
+    total = sum(len(sitting) - practice for sitting in plan_sittings(config, scripts, practice))
     folder = make_result_folder(out, "study")
-    played = run_study(config, profile, scripts, names, min(jobs or _count_cores(), len(scripts)))
-    results = Results(_collect(played, len(scripts), folder / "trials.csv"), against)
+    played = run_study(config, profile, scripts, names, jobs or _count_cores(), practice)
+    results = Results(_collect(played, total, folder / "trials.csv"), against)
 
     from comanip.analysis.reports.study import describe_changes, write_study_report
 
@@ -124,7 +155,9 @@ def study(
     for warning in filter(None, (results.describe_faults(), changes and describe_changes(changes))):
         click.echo(make_printable(str(warning)), err=True)
     if as_json:
-        print_json(results.to_plain() | {"known_goals": config.sim.known_goals, "changes": changes})
+        played_as = {"task": config.task.name, "person": config.sim.person, "practice": practice}
+        played_as |= {"known_goals": config.sim.known_goals, "calibrated": calibrate}
+        print_json(results.to_plain() | played_as | {"changes": changes})
     else:
         _print_results(results)
     click.echo(f"Report: {folder / 'report.html'}\nTrials: {folder / 'trials.csv'}", err=as_json)
@@ -190,7 +223,7 @@ def _collect(played: Iterable[list["Figures"]], total: int, table: Path) -> list
 def _print_results(results: "Results") -> None:
     from comanip.analysis.study_results import MEASURES
 
-    tables = [results.tabulate_medians(), results.tabulate_differences(MEASURES[:3])]
+    tables = [results.tabulate_medians(MEASURES[:6]), results.tabulate_differences(MEASURES[:4])]
     for table in tables:
         if table.rows:
             click.echo(table.caption)

@@ -7,7 +7,9 @@ from pydantic import Field
 from comanip.settings.declaration import Section, Vector3, parameter
 
 PhysicsName = Literal["mujoco", "gazebo"]
-Behaviour = Literal["reach", "change_of_mind", "unlisted", "stop_half_way", "chain", "let_go", "resist"]
+Behaviour = Literal[
+    "reach", "change_of_mind", "unlisted", "stop_half_way", "chain", "let_go", "resist"
+]
 HandoverStart = Literal["service", "push"]
 ArmName = Literal["ideal", "identified", "smooth", "heavy", "random"]
 PerJoint = tuple[Annotated[float, Field(ge=0, le=100)], ...]

@@ -51,6 +51,7 @@ class Experimenter:
         self._settings, self._task = config.sim, config.task.name
         self._rig, self._scripts = rig, scripts
         self._start = rig.hand.position
+        self._rested = rig.time + config.onset.rest_time  # no stage sees a reach begin sooner
         self._played = 0
         self._was_armed = False
         self._cause = ""
@@ -88,6 +89,7 @@ class Experimenter:
 
     def _go_to_start(self) -> Steps:
         yield from self._wait(lambda: self.phase is Phase.READY)
+        yield from self._pause(self._rested - self._rig.time)
         if self._played:
             self._rig.person.let_go()
             yield from self._wait(

@@ -27,6 +27,7 @@ class Lockstep:
     """
 
     def __init__(self, config: Config, profile: Profile, scripts: Sequence[Script] = ()) -> None:
+        self._config = config
         self.rig = Rig(config)
         self.pipeline = Pipeline(self.rig.arm, config, profile)
         self.experimenter = Experimenter(config, self.rig, scripts)
@@ -61,6 +62,19 @@ class Lockstep:
                 if self.rig.time > deadline:
                     raise
         return messages + self.run_until(lambda: self.phase is Phase.READY, timeout)
+
+    def start_over(self, scripts: Sequence[Script]) -> None:
+        """Skip the way back: the arm is at its start at once, and these scripts come next.
+
+        The stages and the subjects keep what they have learned.
+        """
+        subjects = self.experimenter.subjects
+        self.rig.close()
+        self.rig = Rig(self._config, self.rig.time)
+        self.pipeline.state_estimator.forget_motion()
+        self.experimenter = Experimenter(self._config, self.rig, scripts)
+        self.experimenter.subjects = subjects
+        self.experimenter.hear(self.phase)
 
     def run(self) -> list[object]:
         """Every message until the scripts are played, or `experimenter.status` has a problem."""

@@ -199,7 +199,12 @@ def _choose_heading(space: ReachableSpace, script: Script, yaws: Array) -> Scrip
                 goal, guess = _turn(script.goal, yaw), _turn(script.guess, yaw)
                 aims = tuple(replace(aim, goal=_turn(aim.goal, yaw)) for aim in script.aims)
                 turned = replace(
-                    script, intent=intent, goal=goal, known_goals=known_goals, guess=guess, aims=aims
+                    script,
+                    intent=intent,
+                    goal=goal,
+                    known_goals=known_goals,
+                    guess=guess,
+                    aims=aims,
                 )
                 if walled_in and all(map(space.admits_goal, known_goals)):
                     return turned

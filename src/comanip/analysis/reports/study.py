@@ -19,18 +19,26 @@ from comanip.analysis.reports.page import (
     Text,
     write_page,
 )
-from comanip.analysis.study_results import MEASURES, RMS_FORCE, WORK, Results, compare, show_share
+from comanip.analysis.study_results import IMPULSE, MEASURES, WORK, Results, compare, show_share
 from comanip.config import Config
 
 DISTANCE_EDGES = (0.0, 0.15, 0.3, np.inf)  # m
 MOST_SUBJECTS = 50  # with a row of their own
 
+PEOPLE = {
+    "path": "a spring and a damper that pull the hand along a recorded reach, and never adapt to "
+    "the robot. Each trial is scored from their onset to the recording's last sample or, where "
+    "they leave the recording, until the hand rests",
+    "goal": "one who aims at each recording's goal, sees late, moves noisily, corrects until the "
+    "hand is in the target, and learns the load. Each trial is scored until the hand has settled",
+}
 FIGURES = (
-    "Each trial is scored from the person's onset to the recording's last sample or, where the "
-    "person leaves the recording, until the hand rests. Work is the integral of |F·v|. Time runs "
-    "until the hand is within a tenth of the distance from the goal, or to the end if it never is. "
-    "Smoothness is the spectral arc length of the hand's speed: nearer zero is smoother. The "
-    "intervals hold for more reaches by these people, not for other people."
+    "Work is the integral of |F·v| and impulse that of |F|, with the person's force F. The hand "
+    "has settled when it enters the target to stay for 0.2 s; one that never does counts as 5 s. "
+    "Overshoot is past the target's centre. Time runs until the hand is within a tenth of the "
+    "distance from the goal, or to the end if it never is. Smoothness is the spectral arc length "
+    "of the hand's speed: nearer zero is smoother. A trial is aborted by yielding, a stall or a "
+    "fault. The intervals hold for more reaches by these people, not for other people."
 )
 
 
@@ -38,12 +46,8 @@ def write_study_report(
     path: Path, results: Results, config: Config, source: str, changes: Mapping[str, Any]
 ) -> None:
     """`source` names the reach file, and `changes` are the departures from the usual study."""
-    blocks: list[Block] = [
-        Notice(
-            "The person is simulated: a spring and a damper that pull the hand along a recorded "
-            "reach, and never adapt to the robot."
-        )
-    ]
+    person = PEOPLE.get(config.sim.person, config.sim.person)
+    blocks: list[Block] = [Notice(f"The person is simulated: {person}.")]
     if results.faults:
         blocks.append(Notice(results.describe_faults()))
     if changes:
@@ -63,7 +67,10 @@ def write_study_report(
     blocks += [Heading("The figures"), Text(FIGURES)]
     sim = config.sim
     behaviour = sim.behaviour.replace("_", " ")
-    subtitle = f"{source} · {behaviour} · {sim.known_goals} known goals · seed {sim.seed}"
+    subtitle = (
+        f"{source} · {config.task.name} · {behaviour} · {sim.known_goals} known goals · "
+        f"{sim.arm} arm · seed {sim.seed}"
+    )
     write_page(path, "Study", blocks, subtitle)
 
 
@@ -82,8 +89,8 @@ def _describe_reflexes(results: Results, config: Config) -> Text:
 
 
 def _draw_differences(results: Results) -> Figure:
-    figure = Figure(figsize=(10, 2.2 + 0.55 * len(results.others)), layout="constrained")
-    for axes, measure in zip(figure.subplots(2, 3, sharey=True).flat, MEASURES, strict=True):
+    figure = Figure(figsize=(10, 3.0 + 0.8 * len(results.others)), layout="constrained")
+    for axes, measure in zip(figure.subplots(3, 3, sharey=True).flat, MEASURES, strict=True):
         axes.axvline(0, color=GREY, linewidth=1)
         for row, (name, colour) in enumerate(zip(results.others, cycle(PALETTE))):
             found = results.compare(name, measure)
@@ -100,7 +107,7 @@ def _draw_differences(results: Results) -> Figure:
 
 def _draw_reaches(results: Results) -> Figure:
     figure = Figure(figsize=(10, 4.2), layout="constrained")
-    for axes, measure in zip(figure.subplots(1, 2), (WORK, RMS_FORCE), strict=True):
+    for axes, measure in zip(figure.subplots(1, 2), (WORK, IMPULSE), strict=True):
         reference = results.get_values(results.reference, measure.key)
         for name, colour, mark in zip(results.others, cycle(PALETTE), cycle("xo+^s")):
             values = results.get_values(name, measure.key)

@@ -50,8 +50,9 @@ class Pipeline(Bus):
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         self.authority = Authority(arm, config, profile)
+        self.state_estimator = StateEstimator(arm, config, profile)
         super().__init__(
-            StateEstimator(arm, config, profile),
+            self.state_estimator,
             GoalInference(arm, config, profile),
             TrajectoryPlanner(arm, config, profile, timed=False),
             self.authority,

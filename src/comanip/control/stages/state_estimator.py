@@ -38,6 +38,10 @@ class StateEstimator:
         """Whether a sample with this stamp is thinned away, and so need not be decoded."""
         return -REORDERING < stamp - self._stamp < self._least_step
 
+    def forget_motion(self) -> None:
+        """Take the next sample as the first, wherever it puts the arm."""
+        self._q = None
+
     def handle(self, message: object) -> list[object]:
         assert isinstance(message, JointSample)
         if self.skips(message.stamp):

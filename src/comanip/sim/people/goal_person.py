@@ -116,7 +116,9 @@ class GoalPerson:
         steps = round(traits.look_time / STEP)
         # A new plan starts where the hand is, so the stretched muscles' pull becomes an effort.
         self._effort = self._effort + traits.stiffness * (meant[0] - position)
-        is_there = math.hypot(*(way - traits.sight_delay * velocity)) < AIMS_WITHIN * self._width / 2
+        is_there = (
+            math.hypot(*(way - traits.sight_delay * velocity)) < AIMS_WITHIN * self._width / 2
+        )
         if self._time_left <= 0 and is_there:
             way, self._effort = np.zeros(3), RELAXING * self._effort
         duration = max(self._time_left, traits.correction_time + math.sqrt(math.hypot(*way)) / 2)
