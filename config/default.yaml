@@ -251,7 +251,10 @@
     ## How far off a hand-over's rough goal is, per axis (σ). [m] (>= 0, <= 0.2)
     #sim.guess_error: 0.015
 
-    ## The person's grip. [N/m] (> 0, <= 10000)
+    ## `path` retraces a reach, `goal` aims at its goal. Or your own, `module:Class`.
+    #sim.person: "path"
+
+    ## The `path` person's grip. [N/m] (> 0, <= 10000)
     #sim.person_stiffness: 600.0
 
     ## The damping of that grip. [N·s/m] (>= 0, <= 500)
