@@ -41,6 +41,9 @@
     ## Each joint's viscous friction, from `comanip calibrate`. Empty: none. [N m s]
     #robot.joint_damping: []
 
+    ## From a command to its torque, from `comanip calibrate`. [s] (>= 0, <= 0.08)
+    #robot.command_delay: 0.012
+
     ## The joints' start pose. Empty: the arm's usual one, or the middle of each range. [rad]
     #robot.ready: []
 

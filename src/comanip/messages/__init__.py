@@ -115,6 +115,19 @@ class State(Immutable):
 
 
 @dataclass(frozen=True, slots=True)
+class Load(Immutable):
+    """What the hand carries beyond the declared payload. A missing payload has a negative mass.
+
+    `moment` is the mass times its centre, in the tip's frame. `weighed_at` is the stamp at which
+    weighing ended, with nobody touching the arm, or -1.
+    """
+
+    mass: float = 0.0
+    moment: Array = field(default_factory=lambda: ZERO)
+    weighed_at: float = -1.0
+
+
+@dataclass(frozen=True, slots=True)
 class Onset(Immutable):
     """Where and when the hand began to move. The stamp names the trial."""
 

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from comanip.model.arm import Arm
 
 
-def compute_state(arm: "Arm", stamp: float, q: Array, dq: Array) -> State:
+def compute_state(
+    arm: "Arm", stamp: float, q: Array, dq: Array, jacobian: Array | None = None
+) -> State:
     position, orientation = arm.hand_pose(q)
-    twist = arm.jacobian(q) @ dq
+    twist = (arm.jacobian(q) if jacobian is None else jacobian) @ dq
     return State(stamp, q, dq, position, orientation, twist[:3], twist[3:])

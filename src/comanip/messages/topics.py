@@ -163,6 +163,7 @@ TOPICS: dict[type, Topic] = {
         lambda ros, _: encoding.decode_path(ros),
     ),
     m.Transition: _point("transition", m.Transition),
+    m.Load: _record("load", m.Load, Delivery.LATCHED),
     m.Pace: _record("pace", m.Pace),
     m.Solve: _record("solve", m.Solve),
     m.Command: Topic(

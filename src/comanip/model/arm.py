@@ -1,7 +1,7 @@
 """A serial arm with its hand and payload, on Pinocchio."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -15,6 +15,7 @@ from comanip.settings.robot import RobotSettings
 MAX_JOINTS = 12
 _FRANKA_READY = (0.0, -math.pi / 4, 0.0, -3 * math.pi / 4, 0.0, math.pi / 2, math.pi / 4)
 _PLANAR_READY = (-1.294, 2.263)  # the hand 0.28 m ahead of the shoulder
+_WEIGHTLESS = 0.05  # kg; a lighter load has no centre to speak of
 _ENDLESS = 1e3  # stands for a limit that the description does not give
 
 
@@ -55,6 +56,15 @@ class Arm:
     model: pin.Model  # with the payload and the armature
     data: pin.Data
     tip_id: int
+
+    def carrying(self, mass: float, moment: Array) -> "Arm":
+        """This arm with a load beside its payload: kg, and kg·m in the tip's frame."""
+        model = pin.Model(self.model)
+        if abs(mass) > _WEIGHTLESS:
+            tip = model.frames[self.tip_id]
+            load = pin.Inertia(mass, moment / mass, np.zeros((3, 3)))
+            model.appendBodyToJoint(tip.parentJoint, load, tip.placement)
+        return replace(self, model=model, data=model.createData())
 
     def hand_placement(self, q: Array) -> pin.SE3:
         """The tip's frame."""

@@ -79,7 +79,7 @@ def test_jumping_stamps_give_a_reason_and_no_onset():
     ahead, back = of(Fault, outputs)
     assert "ahead" in ahead.cause and "back" in back.cause
     assert not of(Onset, outputs)
-    assert not any(state.dq.any() for state in of(State, outputs))
+    assert max(abs(state.dq).max() for state in of(State, outputs)) < 1e-9
 
 
 def test_a_position_that_is_not_finite_never_becomes_state():

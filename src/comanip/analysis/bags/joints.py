@@ -1,9 +1,11 @@
 """Recorded joint states through the live node's state estimator."""
 
+from dataclasses import replace
+
 from comanip.analysis.bag_setup import Setup
 from comanip.analysis.bags.bag import Bag
 from comanip.control.stages.state_estimator import StateEstimator
-from comanip.messages import JointSample, Onset, Phase, State
+from comanip.messages import Onset, Phase, State
 from comanip.messages.encoding import decode_joint_sample, peek_stamp, read_stamp
 
 BETWEEN_TRIALS = (Phase.DISARMED, Phase.ARMING, Phase.RETURNING)
@@ -28,7 +30,7 @@ class JointReader:
         if self._estimator.skips(stamp) or (ros := self._bag.decode(self._topic, raw)) is None:
             return []
         sample = decode_joint_sample(ros)
-        found = self._estimator.handle(JointSample(stamp, sample.names, sample.position))
+        found = self._estimator.handle(replace(sample, stamp=stamp))
         for event in [message for message in found if not isinstance(message, State)]:
             begins = isinstance(event, Onset) and self.phase not in BETWEEN_TRIALS
             found.append(Phase.OBSERVING if begins else Phase.READY)

@@ -1,38 +1,46 @@
-"""Joint samples in; filtered state, onset and rest out."""
+"""The robot's samples in; filtered state with the external force, onset and rest out."""
+
+import math
 
 import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.estimation.joint_filter import JointFilter
+from comanip.control.estimation.external_force import ExternalForce
 from comanip.control.estimation.joint_names import locate_joints
+from comanip.control.estimation.joint_tracker import BrokenStreamError, JointTracker
 from comanip.errors import InputError
 from comanip.inference.onset import OnsetDetector
 from comanip.inference.profile import Profile
-from comanip.messages import Fault, JointSample, Onset, Rest, State
+from comanip.messages import Command, Fault, JointSample, Load, Onset, Rest, State, WrenchSample
 from comanip.messages.state import compute_state
 from comanip.model.arm import Arm
 
-REORDERING = 0.01  # s; a sample this little out of order is skipped, and is no jump of the clock
-JUMP_SLACK = 0.02  # rad, on top of what twice a joint's top speed covers between samples
+REORDERING = 0.1  # s; a sample this little out of order is skipped, and is no jump of the clock
+ABSURD = 1e4  # rad, or rad/s
 
 
 class StateEstimator:
-    """Thins the samples to `task.rate` first, so that a 1 kHz source costs little more."""
+    """Thins the samples to `task.rate` first, so that a 1 kHz source costs little more.
 
-    inputs = (JointSample,)
+    All but a `JointSample` are only kept until the next state.
+    """
+
+    inputs = (JointSample, WrenchSample, Command, Load)
     outputs = (State, Onset, Rest, Fault)
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         self._arm = arm
         self._config = config
         self._least_step = 0.9 / config.task.rate
-        self._longest_gap = 2 * config.limits.max_state_age
         self._names: tuple[str, ...] | None = None
-        self._order: list[int] = []
+        self._order = np.empty(0, int)
         self._complaint = ""
-        self._stamp = -np.inf
-        self._q: Array | None = None
+        self._stamp = -math.inf
+        self._tracker: JointTracker | None = None
+        self._force = ExternalForce(arm, config)
+        self._detector = OnsetDetector(config.onset)
+        self._moving = True  # until the detector has seen rest
 
     def skips(self, stamp: float) -> bool:
         """Whether a sample with this stamp is thinned away, and so need not be decoded."""
@@ -43,29 +51,37 @@ class StateEstimator:
         self._q = None
 
     def handle(self, message: object) -> list[object]:
-        assert isinstance(message, JointSample)
+        if not isinstance(message, JointSample):
+            assert isinstance(message, WrenchSample | Command | Load)
+            self._force.note(message)
+            return []
         if self.skips(message.stamp):
             return []
         try:
-            q = self._read_positions(message)
+            joints = self._read_joints(message)
         except InputError as error:
             return self._complain(str(error))
-        if q is None:
+        return self._follow(message.stamp, *joints) if joints else []
+
+    def _follow(self, stamp: float, q: Array, dq: Array | None) -> list[object]:
+        if self._tracker is None:
+            return self._restart(stamp, q)
+        try:
+            filtered = self._tracker.follow(stamp, q, dq)
+        except BrokenStreamError as error:
+            return [Fault(str(error)), *self._restart(stamp, q)]
+        if filtered is None:
             return []
-        self._complaint = ""
-        dt, previous = message.stamp - self._stamp, self._q
-        self._stamp, self._q = message.stamp, q
-        if previous is None:
-            return self._restart(q)
-        if cause := self._find_break(dt, q - previous):
-            return [Fault(cause), *self._restart(q)]
-        state = compute_state(self._arm, message.stamp, *self._filter.update(dt, q))
+        self._complaint, self._stamp = "", stamp
+        jacobian = self._arm.jacobian(filtered[0])
+        state = self._force.add_to(compute_state(self._arm, stamp, *filtered, jacobian), jacobian)
         return [state, *self._find_events(state)]
 
-    def _read_positions(self, sample: JointSample) -> Array | None:
+    def _read_joints(self, sample: JointSample) -> tuple[Array, Array | None] | None:
+        """The arm's positions, and its speeds if the sample has usable ones."""
         if sample.names != self._names:
             try:
-                self._order = locate_joints(self._arm.joint_names, sample.names)
+                self._order = np.array(locate_joints(self._arm.joint_names, sample.names))
             except InputError:
                 if self._names is None:
                     raise
@@ -77,32 +93,27 @@ class StateEstimator:
                 f"{len(sample.names)} names: mend their publisher."
             )
         q = np.asarray(sample.position, dtype=float)[self._order]
-        if not np.isfinite(q).all():
-            raise InputError("A joint position is not finite: mend the joint states' publisher.")
-        return q
+        if not math.hypot(*q.tolist()) < ABSURD:
+            raise InputError(
+                "A joint position is not finite, or is huge: mend the joint states' publisher."
+            )
+        if len(sample.velocity) != len(sample.names):
+            return q, None
+        dq = np.asarray(sample.velocity, dtype=float)[self._order]
+        return q, dq if math.hypot(*dq.tolist()) < ABSURD else None
 
     def _complain(self, cause: str) -> list[object]:
         repeated, self._complaint = cause == self._complaint, cause
         return [] if repeated else [Fault(cause)]
 
-    def _find_break(self, dt: float, step: Array) -> str:
-        if dt < 0:
-            return f"The joint states' stamps jumped back by {-dt:.3f} s: check the robot's clock."
-        if dt > self._longest_gap:
-            return (
-                f"The joint states' stamps jumped ahead by {dt:.3f} s: "
-                "check the connection and the robot's clock."
-            )
-        if (np.abs(step) > 2 * self._arm.max_speed * dt + JUMP_SLACK).any():
-            return "A joint jumped faster than it can move: check for a second state publisher."
-        return ""
-
-    def _restart(self, q: Array) -> list[object]:
-        """Forget the motion so far: filtering across a break would invent a velocity."""
-        self._filter = JointFilter(self._config.task.filter_bandwidth, q)
-        self._detector = OnsetDetector(self._config.onset)
-        self._moving = True  # until the detector has seen rest
-        return [compute_state(self._arm, self._stamp, q, np.zeros_like(q))]
+    def _restart(self, stamp: float, q: Array) -> list[object]:
+        """Forget the motion so far."""
+        self._stamp = stamp
+        self._tracker = JointTracker(self._arm, self._config, stamp, q)
+        self._force.restart()
+        self._detector.reset()
+        self._moving = True
+        return [compute_state(self._arm, stamp, q, np.zeros_like(q))]
 
     def _find_events(self, state: State) -> list[object]:
         if found := self._detector.update(state.stamp, state.position):

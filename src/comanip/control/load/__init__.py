@@ -1,0 +1,1 @@
+"""What the hand carries beyond the declared payload: weighing it, and letting it go."""
