@@ -129,6 +129,30 @@ def test_a_hard_push_trips_a_reflex_that_pauses_the_state_and_holds_the_arm():
     assert not run(rig, 0.01).reflex
 
 
+@pytest.mark.parametrize(
+    ("robot", "cause"), [("fr3", "fr3_joint7 moved at"), ("panda", "joint7 reached the end")]
+)
+def test_a_joint_that_runs_at_its_stop_trips_a_reflex(robot, cause):
+    ready = [0, -0.785, 0, -2.356, 0, 1.571, 2.6]
+    rig = start({"robot.name": robot, "robot.ready": ready}, twist=(0, 0, -7))
+    rig.law.configure({"variable_max_stiffness.rotational": 0.0})
+    assert cause in run(rig, 0.6).reflex
+
+
+def test_a_stopped_controller_leaves_the_arm_held_and_reporting_until_it_is_started():
+    rig = start({"sim.arm": "smooth"}, load_error=1.0, push=(0, 10, 0))
+    go_limp(rig)
+    speed, stopped_at = np.linalg.norm(run(rig, 0.2).hand.velocity), rig.hand.position
+    rig.stop_controller()
+    assert speed > 0.2
+    assert run(rig, 0.5).hand.position == pytest.approx(stopped_at, abs=0.02)
+    assert np.linalg.norm(rig.hand.velocity) < 1e-3
+    assert rig.read_joints()
+    rig.start_controller()
+    assert rig.law.rest_position == pytest.approx(rig.hand.position)
+    assert np.linalg.norm(run(rig, 0.1).hand.velocity) > 0.05
+
+
 def test_the_reflex_can_be_switched_off():
     assert not run(start({"sim.reflex": False}, push=(0, 200, 0)), 0.01).reflex
 

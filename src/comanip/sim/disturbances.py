@@ -14,6 +14,7 @@ class Conditions(Section):
     """What is wrong at the moment."""
 
     push: Vector3 = (0.0, 0.0, 0.0)  # N on the hand, besides the person's grip
+    twist: Vector3 = (0.0, 0.0, 0.0)  # N·m on the hand
     let_go: bool = False
     load_error: float = Field(default=0.0, ge=-100, le=100)  # kg, true less declared
     delay: float = Field(default=0.0, ge=0)  # s from a command to the controller

@@ -5,16 +5,17 @@ from collections import deque
 from collections.abc import Callable
 
 import numpy as np
-import pinocchio as pin
 
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.controllers.parameters import compute_controller_parameters
 from comanip.messages import Command, JointSample, Phase, WrenchSample
 from comanip.model.arm import Arm
+from comanip.sim.arms.drives import Drives
 from comanip.sim.arms.hand import Hand
 from comanip.sim.arms.physics import start_physics
-from comanip.sim.arms.scene import GRAVITY, describe_robot
+from comanip.sim.arms.reflexes import Reflexes
+from comanip.sim.arms.scene import describe_robot
 from comanip.sim.arms.sensors import JointSensors
 from comanip.sim.arms.true_arm import choose_true_arm
 from comanip.sim.arms.wrench_sensor import WrenchSensor
@@ -27,7 +28,6 @@ from comanip.sim.people.intent import STEP, move_to
 from comanip.sim.people.path_person import Person
 
 REFLEX_PAUSE = 2.0  # s without state
-BRAKING_RATE = 30.0  # 1/s, of the joints' speeds in a reflex
 
 
 class Rig:
@@ -40,12 +40,6 @@ class Rig:
         self.law = _build_law(config, self.arm)
         self.person = Person(settings.person_stiffness, settings.person_damping)
         self.true_arm = true_arm = choose_true_arm(settings, self.arm)
-        self._joint_sensors = JointSensors(self.arm, true_arm, settings.seed)
-        self._wrench_sensor = WrenchSensor(self.arm, true_arm.untidy, settings.seed)
-        self._has_wrench = settings.wrench
-        self._load_velocity = np.zeros(3)
-        self._lag_gain = 1 - math.exp(-STEP / true_arm.torque_lag) if true_arm.torque_lag else 1.0
-        self._motor_torque = np.zeros(len(self.arm.ready))
         self.conditions = Conditions(
             load_error=settings.load_error, delay=true_arm.delay, wrench_bias=settings.wrench_bias
         )
@@ -54,18 +48,34 @@ class Rig:
         self.is_tick = False  # whether the last step began a command period
         self._ticks_per_step = config.task.rate * STEP
         self.force = np.zeros(3)  # N, of the person on the hand
-        self.torque = np.zeros(len(self.arm.ready))  # N·m, of the controller
         self.reflex = ""  # why the robot has stopped, until it is recovered
-        self._reflex_force = config.controller.reflex_force if settings.reflex else math.inf
-        self._recorded = bool(settings.reaches)
         self._stiffness_by_service = config.controller.description.stiffness_by_service
+        self._has_wrench, self._has_reflexes = settings.wrench, settings.reflex
         self._silent_until = 0.0
-        self._push = np.zeros(3)
-        self._late: deque[tuple[float, Callable[[], None]]] = deque()
+        self._late: deque[tuple[float, Callable[..., None], tuple[Array, ...]]] = deque()
+
+        # The parts read these wrenches on the hand in place.
+        self._push, self._applied, contact = np.zeros((3, 6))
+        self._drives = Drives(self.arm, true_arm, self.hand, self.law.torque, self._applied)
+        self._joint_sensors = JointSensors(self.arm, true_arm, settings.seed)
+        self._wrench_sensor = WrenchSensor(
+            self.arm, true_arm.untidy, settings.seed, self.hand, self._applied, contact
+        )
+        # Recorded people had no robot in their hand, and nothing taught them to pull gently.
+        push = self._push if settings.reaches else self._applied
+        self._reflexes = Reflexes(
+            self.arm,
+            self.hand,
+            config.controller.reflex_force,
+            push,
+            self._wrench_sensor.weight,
+            contact,
+        )
+
         self._schedule = Schedule(self.conditions)
         for text in settings.disturbances:
             self.disturb(parse_disturbance(text))
-        self._weigh_load()
+        self._load_mass = self._take_up_conditions()
         self.physics = start_physics(config, self.arm, true_arm, self._load_mass)
         self.law.activate(self.hand)
 
@@ -75,6 +85,7 @@ class Rig:
     def send(self, command: Command) -> None:
         self.send_pose(command.position, command.orientation)
         self.send_stiffness(command.stiffness)
+        self.send_support(command.support)
 
     def send_pose(self, position: Array, orientation: Array) -> None:
         self._deliver(self.law.set_pose, position, orientation)
@@ -83,6 +94,9 @@ class Rig:
         if not (self._stiffness_by_service and self.conditions.service_hangs):
             self._deliver(self.law.set_stiffness, stiffness)
 
+    def send_support(self, wrench: Array) -> None:
+        self._deliver(self.law.set_support, wrench)
+
     def disturb(self, disturbance: Disturbance) -> None:
         self._schedule.add(disturbance, self.time)
 
@@ -90,38 +104,53 @@ class Rig:
         """Disturbances may wait for a phase."""
         self._schedule.note_phase(phase, self.time)
 
+    @property
+    def controller_is_active(self) -> bool:
+        return not self._drives.holding
+
+    def stop_controller(self) -> None:
+        """As the controller manager deactivates it: the robot brakes and holds, and reports on."""
+        self._drives.hold()
+
+    def start_controller(self) -> None:
+        """Activate it where the arm is. In a reflex the robot refuses."""
+        if not (self.reflex or self.controller_is_active):
+            self._drives.follow()
+            self.law.activate(self.hand)
+
     def recover(self) -> None:
-        """End a reflex, and activate the controller again."""
+        """End a reflex, and activate the controller anew."""
         self.reflex = ""
-        self.law.activate(self.hand)
+        self.stop_controller()
+        self.start_controller()
 
     def step(self) -> None:
         if self.time >= self._schedule.next_change:
             self._change_conditions()
         while self._late and self._late[0][0] <= self.time:
-            self._late.popleft()[1]()
-        hand = self.hand
+            self._arrive(*self._late.popleft()[1:])
+        hand, conditions = self.hand, self.conditions
         grip = self.person.step(hand.position, hand.velocity)
-        self.force = self._push if self.conditions.let_go else grip + self._push
-        if self.reflex:
-            torque = self._brake()
+        self.force = self._push[:3].copy() if conditions.let_go else grip + self._push[:3]
+        self._applied[:3] = self.force
+        if self._drives.holding:
+            torque = self._drives.compute_holding_torque(self._wrench_sensor.weight)
         else:
-            self.torque = self.law.compute_torque(hand)
-            self._motor_torque += self._lag_gain * (self.torque - self._motor_torque)
-            torque = self._motor_torque + self.force.dot(hand.jacobian[:3])
-            self._watch_for_collision()
-        hand.move(*self.physics.step(torque + hand.compute_gravity()))
-        self._joint_sensors.measure(hand.q, hand.dq, self.conditions)
-        if self._has_wrench:
-            self._wrench_sensor.measure(hand, self._compute_external_wrench())
+            self.law.compute_torque(hand)
+            torque = self._drives.compute_torque()
+            if self._has_reflexes and (cause := self._reflexes.find_cause()):
+                self._trip(cause)
+        hand.move(*self.physics.step(torque))
+        self._joint_sensors.measure(hand.live_joints, conditions)
+        self._wrench_sensor.measure()
         self.steps += 1
         self.time = self._start_time + self.steps * STEP
         self.is_tick = (self.steps * self._ticks_per_step + 1e-6) % 1 < self._ticks_per_step
 
     @property
     def spring_force(self) -> Array:
-        """The true pull of the controller's spring on the hand, in N."""
-        return np.zeros(3) if self.reflex else self.law.compute_spring_force(self.hand.position)
+        """The true pull of the controller's spring on the hand, in N, without the support."""
+        return self.law.compute_spring_force(self.hand.position) * self.controller_is_active
 
     @property
     def stamp(self) -> float:
@@ -139,76 +168,50 @@ class Rig:
         if self.is_silent:
             return []
         stamp, sensors = self._host_stamp, self._joint_sensors
-        sample, again = (
-            sensors.read(stamp, self.conditions),
-            sensors.read_again(stamp, self.conditions),
-        )
+        sample = sensors.read(stamp, self.conditions)
+        again = sensors.read_again(stamp, self.conditions)
         return [sample, again] if again else [sample]
 
     def read_wrench(self) -> WrenchSample | None:
         if self.is_silent or not self._has_wrench:
             return None
-        wrench = self._wrench_sensor.read(self.conditions)
+        wrench = self._wrench_sensor.read()
         return WrenchSample(self._host_stamp, wrench[:3], wrench[3:])
 
     @property
     def _host_stamp(self) -> float:
         return self.stamp + self._joint_sensors.lateness * (self.conditions.fixed_stamp is None)
 
-    def _compute_external_wrench(self) -> Array:
-        """The robot takes the weight and the inertia of an undeclared load for a push."""
-        hand = self.hand
-        lever = hand.rotation @ self.arm.payload.centre
-        before, self._load_velocity = (
-            self._load_velocity,
-            hand.velocity + pin.skew(hand.twist[3:]) @ lever,
-        )
-        acceleration = (self._load_velocity - before) / STEP
-        load = -self._undeclared_weight * (acceleration / GRAVITY + (0.0, 0.0, 1.0))
-        return np.concatenate((self.force + load, pin.skew(lever) @ load))
-
-    def _weigh_load(self) -> None:
-        self._load_mass = max(self.arm.payload.mass + self.conditions.load_error, 0.0)
-        self._undeclared_weight = GRAVITY * (self._load_mass - self.arm.payload.mass)
-
-    def _feel(self, force: Array) -> tuple[float, float, float]:
-        """The robot takes the weight of an undeclared load for a push."""
-        x, y, z = force.tolist()
-        return x, y, z - self._undeclared_weight
-
-    def _watch_for_collision(self) -> None:
-        # Recorded people had no robot in their hand, and nothing taught them to pull gently.
-        felt = self._feel(self._push if self._recorded else self.force)
-        if (force := max(max(felt), -min(felt))) > self._reflex_force:
-            self._trip(f"a force of {force:.0f} N passed controller.reflex_force")
-
     def _trip(self, cause: str) -> None:
         if not self.reflex:
             self.reflex = cause
-            self.torque, self._motor_torque = np.zeros((2, len(self.torque)))
+            self.stop_controller()
             self._silent_until = self.time + REFLEX_PAUSE
 
-    def _brake(self) -> Array:
-        """The robot's own controller stops the joints, and holds them against any load."""
-        braking = -BRAKING_RATE * self.arm.mass_matrix(self.hand.q) @ self.hand.dq
-        return braking + (self.force - self._feel(self.force)) @ self.hand.jacobian[:3]
-
     def _deliver(self, receive: Callable[..., None], *values: Array) -> None:
-        def arrive() -> None:
-            if not math.isfinite(sum(sum(value.tolist()) for value in values)):
-                self._trip("a command was not finite")  # no controller checks, and the driver stops
-            elif not self.conditions.ignores_targets:
-                receive(*values)
+        self._late.append((self.time + self.conditions.delay - STEP / 2, receive, values))
 
-        self._late.append((self.time + self.conditions.delay - STEP / 2, arrive))
+    def _arrive(self, receive: Callable[..., None], values: tuple[Array, ...]) -> None:
+        for value in values:
+            if not math.isfinite(sum(value.tolist())):
+                self._trip("a command was not finite")  # no controller checks, and the driver stops
+                return
+        if not self.conditions.ignores_targets:
+            receive(*values)
+
+    def _take_up_conditions(self) -> float:
+        """Returns the true payload's mass."""
+        conditions, declared = self.conditions, self.arm.payload.mass
+        self._push[:] = self._applied[:] = (*conditions.push, *conditions.twist)
+        mass = max(declared + conditions.load_error, 0.0)
+        self._wrench_sensor.adjust(conditions, mass - declared)
+        return mass
 
     def _change_conditions(self) -> None:
-        mass = self._load_mass
         self.conditions, beginning = self._schedule.advance(self.time)
-        self._push = np.array(self.conditions.push)
-        self._weigh_load()
-        if self._load_mass != mass:
-            self.physics.set_load(self._load_mass)
+        if (mass := self._take_up_conditions()) != self._load_mass:
+            self._load_mass = mass
+            self.physics.set_load(mass)
         for disturbance in beginning:
             if disturbance.guide is not None:
                 guided = move_to(np.zeros(3), self.hand.velocity, np.array(disturbance.guide))

@@ -15,7 +15,7 @@ CONTROLLERS = ("crisp", "franka_example", "mayr")
 
 def start(controller, **sim):
     values = {f"sim.{name}": value for name, value in sim.items()}
-    return Rig(load_config(overrides={"controller.name": controller, **values}))
+    return Rig(load_config(overrides={"controller.name": controller, "sim.arm": "ideal", **values}))
 
 
 def run(rig, seconds):
@@ -83,7 +83,13 @@ def test_only_crisp_clips_its_error(controller, force):
 def test_only_crisps_damping_stays_at_zero_stiffness(controller, limp, stiff):
     for stiffness, damping in ((0.0, limp), (400.0, stiff)):
         rig = start(controller)
-        rig.law.configure({"nullspace_stiffness": 0.0, "stiffness.nullspace_stiffness": 0.0})
+        rig.law.configure(
+            {
+                "nullspace_stiffness": 0.0,
+                "stiffness.nullspace_stiffness": 0.0,
+                "stiffness.update_stiffness": True,
+            }
+        )
         aim(rig, 0.0, stiffness)
         rig.step()
         assert -measure_force(rig, (0, 0.01, 0))[1] / 0.01 == pytest.approx(damping, abs=0.3)
@@ -115,7 +121,8 @@ def test_crisp_caps_stiffness_by_parameter_and_forgets_the_topics_on_activation(
 )
 def test_filters_lag_by_their_time_constants(controller, changes, lag):
     rig = start(controller)
-    rig.law.configure(changes)
+    rig.law = type(rig.law)(rig.arm, rig.law.parameters | changes)
+    rig.law.activate(rig.hand)
     origin = aim(rig, np.array([0.01, 0, 0]), 100.0)
     run(rig, 0.2)
     covered = (rig.law.rest_position - origin)[0] / 0.01
@@ -129,3 +136,31 @@ def test_frankas_unpatched_example_follows_its_arc_and_not_the_target():
         aim(rig, np.array([0, 0.1, 0]), 400.0)
         run(rig, 0.01)
     assert rig.hand.position - origin == pytest.approx([0.1, 0, -0.1], abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("controller", "share"), [("crisp", 1), ("franka_example", 0), ("mayr", 1)]
+)
+def test_a_support_adds_to_the_spring_unclipped_where_the_controller_takes_one(controller, share):
+    rig = start(controller)
+    rig.send_support(np.array([0.0, 0, 50, 0, 0, 0]))
+    rig.step()
+    assert measure_force(rig) == pytest.approx([0, 0, 50 * share], abs=0.1)
+    assert rig.spring_force == pytest.approx(np.zeros(3), abs=0.01)
+
+
+def test_crisp_drops_its_support_on_activation_and_mayr_at_any_new_parameter():
+    crisp, mayr = start("crisp"), start("mayr")
+    for rig in (crisp, mayr):
+        rig.send_support(np.ones(6))
+        rig.step()
+        rig.recover()
+    assert not crisp.law.support.any()
+    assert mayr.law.support.all()
+    mayr.law.configure({"stiffness.translation.x": 50.0})
+    mayr.step()
+    assert not mayr.law.support.any()
+    assert mayr.law.stiffness[0] != 50
+    mayr.law.configure({"stiffness.update_stiffness": True})
+    mayr.step()
+    assert mayr.law.stiffness[0] == 50

@@ -45,7 +45,7 @@ class GazeboPhysics:
         folder = Path(self._folder.name)
         self._log = folder / "log"
         world, window = write_world(folder, arm, true_arm, load_mass, load_radius, view)
-        holding = zip(arm.ready, self._hand.compute_gravity(), strict=True)
+        holding = zip(arm.ready, self._hand.gravity, strict=True)
         self._answers, answering = os.pipe()
         setup = {
             "world": str(world),

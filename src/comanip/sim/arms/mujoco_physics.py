@@ -54,7 +54,7 @@ class MujocoPhysics:
         self._steps += 1
         if self._window and self._steps % FRAME_STEPS == 0 and self._window.is_running():
             self._window.sync()
-        return self._q.copy(), self._dq.copy()
+        return self._q, self._dq
 
     def set_load(self, mass: float) -> None:
         load = self._model.body(LOAD_LINK)

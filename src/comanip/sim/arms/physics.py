@@ -15,7 +15,7 @@ class Physics(Protocol):
     """An arm under gravity, with joint friction, rotor inertia and its true load."""
 
     def step(self, torque: Array) -> tuple[Array, Array]:
-        """Advance by one step, and return new arrays of the joints' positions and speeds."""
+        """Advance by one step, and return the joints' positions and speeds, until the next."""
 
     def set_load(self, mass: float) -> None:
         """Change the true load, in kg."""

@@ -37,13 +37,14 @@ class JointSensors:
         self._earlier: deque[tuple[Array, Array]] = deque()
         self.lateness = 0.0  # s, of this step's stamp
 
-    def measure(self, q: Array, dq: Array, conditions: Conditions) -> None:
-        """Take this step's reading."""
-        q_noise, dq_noise, lateness, repeats = next(self._errors)
+    def measure(self, joints: Array, conditions: Conditions) -> None:
+        """Take this step's reading of the positions and then the speeds."""
+        noise, lateness, repeats = next(self._errors)
         self._steps += 1
         self.lateness = max(lateness, self.lateness - STEP + LEAST_INTERVAL)
         if not (repeats or self._steps % conditions.held_samples):
-            self._reading = q + q_noise, dq + dq_noise
+            noisy, count = joints + noise, len(self._names)
+            self._reading = noisy[:count], noisy[count:]
         if conditions.second_publisher or self._earlier:
             self._earlier.append(self._reading)
             while len(self._earlier) * STEP > conditions.second_publisher + STEP / 2:
@@ -70,15 +71,15 @@ class JointSensors:
             names, q, dq = tuple(names[index] for index in order), q[order], dq[order]
         return JointSample(stamp, names, q, dq[:0] if conditions.no_velocities else dq)
 
-    def _draw_errors(self) -> Iterator[tuple[Array, Array, float, bool]]:
-        random, untidy, size = self._random, self._true_arm.untidy, (BLOCK, len(self._names))
+    def _draw_errors(self) -> Iterator[tuple[Array, float, bool]]:
+        random, untidy = self._random, self._true_arm.untidy
+        spread = np.repeat([self._true_arm.joint_noise, untidy * SPEED_NOISE], len(self._names))
         while True:
             stalls = (random.random(BLOCK) < STALLED_SHARE) * random.uniform(
                 0, LONGEST_STALL, BLOCK
             )
             yield from zip(
-                random.normal(0, self._true_arm.joint_noise, size),
-                random.normal(0, untidy * SPEED_NOISE, size),
+                spread * random.normal(size=(BLOCK, len(spread))),
                 (untidy * (random.normal(0, STAMP_JITTER, BLOCK) + stalls)).tolist(),
                 (random.random(BLOCK) < untidy * REPEATED_SHARE).tolist(),
                 strict=True,

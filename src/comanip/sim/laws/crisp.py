@@ -21,6 +21,7 @@ from comanip.sim.laws.terms import (
 )
 
 REGULARISATION = 1e-6
+UNLIMITED = 1e9
 AXES = [f"{kind}_{axis}" for kind in ("pos", "rot") for axis in "xyz"]
 CLIPS = [f"task.error_clip.{axis}" for axis in ("x", "y", "z", "rx", "ry", "rz")]
 
@@ -60,7 +61,7 @@ class Crisp(Law):
 
     def activate(self, hand: Hand) -> None:
         self._streamed: Array | None = None
-        self._set(seen_q=hand.q, seen_dq=hand.dq)
+        self._set(seen_q=hand.q, seen_dq=hand.dq, support=0.0)
         super().activate(hand)
 
     def set_stiffness(self, stiffness: Array) -> None:
@@ -77,9 +78,7 @@ class Crisp(Law):
         gravity = self.parameters["use_gravity_compensation"]
         coriolis = self.parameters["use_coriolis_compensation"]
         if gravity or coriolis:
-            self._set(
-                feedforward=gravity * hand.compute_gravity() + coriolis * hand.compute_coriolis()
-            )
+            self._set(feedforward=gravity * hand.gravity + coriolis * hand.compute_coriolis())
         return super().compute_torque(hand)
 
     @staticmethod
@@ -94,7 +93,7 @@ class Crisp(Law):
         error = clamp(ca.vertcat(v.rest_position - tip.position, angle * axis), v.error_clip)
         posture = v.posture_stiffness * (v.posture - v.seen_q) - v.posture_damping * v.seen_dq
         torque = (
-            tip.jacobian.T @ (v.stiffness * error - v.damping * tip.twist)
+            tip.jacobian.T @ (v.stiffness * error - v.damping * tip.twist + v.support)
             + clamp(project(tip, posture, REGULARISATION), v.most_posture)
             + v.repulsion * (ca.fmin(ca.fmax(v.seen_q, v.free_from), v.free_to) - v.seen_q)
             + v.feedforward
@@ -114,14 +113,14 @@ class Crisp(Law):
         self._set(
             stiffness=np.minimum(wanted, self._ceiling),
             damping=np.where(damping > 0, damping, 2 * np.sqrt(declared)),
-            error_clip=[values[clip] if values["limit_error"] else np.inf for clip in CLIPS],
+            error_clip=[values[clip] if values["limit_error"] else UNLIMITED for clip in CLIPS],
             posture_stiffness=posture,
             posture_damping=posture_damping if posture_damping > 0 else 2 * np.sqrt(posture),
             most_posture=values["nullspace.max_tau"],
             free_from=self.arm.lower + margin,
             free_to=self.arm.upper - margin,
             repulsion=values["joint_limit_repulsion.max_torque"] / max(margin, 0.01),
-            most_change=values["max_delta_tau"] if values["limit_torques"] else np.inf,
+            most_change=values["max_delta_tau"] if values["limit_torques"] else UNLIMITED,
             # A filter's parameter weights the old value, but the torque's weights the new one.
             q_gain=1 - values["filter.q"],
             dq_gain=1 - values["filter.dq"],

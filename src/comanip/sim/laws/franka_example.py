@@ -60,6 +60,9 @@ class FrankaExample(Law):
     def set_stiffness(self, stiffness: Array) -> None:
         self._set(target_stiffness=np.maximum(stiffness, 0.0))
 
+    def set_support(self, wrench: Array) -> None:
+        """It takes none."""
+
     def compute_torque(self, hand: Hand) -> Array:
         self._set(coriolis=hand.compute_coriolis())
         torque = super().compute_torque(hand)

@@ -1,30 +1,21 @@
-"""What the three Cartesian impedance laws share.
-
-A cycle is one CasADi function on one vector of named values, because a few dozen small NumPy
-operations would take five times as long as the physics.
-"""
+"""What the three Cartesian impedance laws share."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from itertools import accumulate
 from types import SimpleNamespace
 from typing import Any, ClassVar
-
-import casadi as ca
-import numpy as np
 
 from comanip.arrays import Array
 from comanip.model.arm import Arm
 from comanip.model.symbolic import SymbolicArm
 from comanip.sim.arms.hand import Hand
+from comanip.sim.kernel import Kernel
 from comanip.sim.laws.terms import approach
 from comanip.sim.people.intent import STEP
 
 DRIVER_TORQUE_RATE = 1000.0  # N·m/s
 PER_JOINT = 0  # in place of a size
-
-_cycles: dict[tuple[type, str], ca.Function] = {}
 
 
 class Law(ABC):
@@ -35,7 +26,7 @@ class Law(ABC):
         **dict.fromkeys(("q", "dq", "posture", "command", "torque"), PER_JOINT),
         **dict.fromkeys(("rest_position", "target_position"), 3),
         **dict.fromkeys(("rest_orientation", "target_orientation"), 4),
-        **dict.fromkeys(("stiffness", "damping"), 6),
+        **dict.fromkeys(("stiffness", "damping", "support"), 6),
         **dict.fromkeys(("posture_stiffness", "posture_damping"), 1),
     }
 
@@ -43,13 +34,17 @@ class Law(ABC):
         self.arm = arm
         self.parameters = {**self.defaults, **parameters}
         sizes = {name: size or len(arm.ready) for name, size in self.sizes.items()}
-        self._vector, self._next = np.zeros((2, sum(sizes.values())))
-        parts = np.split(self._vector, list(accumulate(sizes.values())))
-        self._values = SimpleNamespace(**dict(zip(sizes, parts, strict=False)))
-        self._buffer: Any  # its stubs declare other arguments than it takes
-        self._buffer, self._run = self._build_cycle(SymbolicArm(arm), sizes).buffer()
-        self._buffer.set_arg(0, self._vector.data)
-        self._buffer.set_res(0, self._next.data)
+        symbolic = SymbolicArm(arm)
+
+        def step(v: SimpleNamespace) -> None:
+            self._cycle(symbolic, v)
+            v.torque = approach(v.torque, v.command, DRIVER_TORQUE_RATE * STEP)
+
+        self._kernel = Kernel(
+            "controller", type(self).__name__ + symbolic.fingerprint(), step, sizes
+        )
+        self._values, self._set = self._kernel.values, self._kernel.set
+        self.torque: Array = self._values.torque  # N·m; each cycle changes it in place
 
     @property
     def stiffness(self) -> Array:
@@ -59,6 +54,10 @@ class Law(ABC):
     @property
     def rest_position(self) -> Array:
         return self._values.rest_position.copy()
+
+    @property
+    def support(self) -> Array:
+        return self._values.support.copy()
 
     def compute_spring_force(self, position: Array) -> Array:
         """The pull of its spring on a hand at this position, in N."""
@@ -90,33 +89,21 @@ class Law(ABC):
     def set_stiffness(self, stiffness: Array) -> None:
         """Six values: N/m along x, y and z, then N·m/rad about them."""
 
+    def set_support(self, wrench: Array) -> None:
+        """A force and a torque about the tip to add, on the root's axes."""
+        self._values.support[:] = wrench
+
     def compute_torque(self, hand: Hand) -> Array:
         """Run one cycle, through the driver's rate limit. The robot adds gravity to the result."""
         values = self._values
-        values.q[:], values.dq[:] = hand.q, hand.dq
-        self._run()
-        self._vector[:] = self._next
-        return values.torque.copy()
+        values.q[:], values.dq[:] = hand.live.q, hand.live.dq
+        self._kernel.run()
+        return self.torque
 
     @staticmethod
     @abstractmethod
     def _cycle(arm: SymbolicArm, v: SimpleNamespace) -> None:
         """Turn the values before a cycle into those after it, `command` among them."""
 
-    @abstractmethod
-    def _read_parameters(self) -> None: ...
-
-    def _set(self, **values: Any) -> None:
-        for name, value in values.items():
-            getattr(self._values, name)[:] = value
-
-    def _build_cycle(self, arm: SymbolicArm, sizes: Mapping[str, int]) -> ca.Function:
-        key = type(self), arm.fingerprint()
-        if key not in _cycles:
-            before = {name: ca.SX.sym(name, size) for name, size in sizes.items()}
-            v = SimpleNamespace(**before)
-            self._cycle(arm, v)
-            v.torque = approach(v.torque, v.command, DRIVER_TORQUE_RATE * STEP)
-            after = ca.densify(ca.vertcat(*(getattr(v, name) for name in sizes)))
-            _cycles[key] = ca.Function("cycle", [ca.vertcat(*before.values())], [after])
-        return _cycles[key]
+    def _read_parameters(self) -> None:  # noqa: B027
+        """Take up those that act at activation and while running."""

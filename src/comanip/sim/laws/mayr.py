@@ -35,19 +35,44 @@ class Mayr(Law):
         "damping.nullspace_damping": 1.0,
         "filtering.pose": 0.1,
         "filtering.stiffness": 0.1,
+        "filtering.wrench": 0.1,
+        "stiffness.update_stiffness": False,
+        "damping.update_damping_factors": False,
         "update_frequency": 500.0,
         "delta_tau_max": 1.0,
     }
     sizes: ClassVar[dict[str, int]] = {
         **Law.sizes,
-        **dict.fromkeys(("target_stiffness", "damping_factors"), 6),
-        **dict.fromkeys(("pose_gain", "stiffness_gain", "most_change"), 1),
+        **dict.fromkeys(("target_stiffness", "damping_factors", "target_support"), 6),
+        **dict.fromkeys(("pose_gain", "stiffness_gain", "support_gain", "most_change"), 1),
     }
 
     def __init__(self, arm: Arm, parameters: Mapping[str, Any]) -> None:
         super().__init__(arm, parameters)
-        stiffness = np.array([self.parameters[f"stiffness.{axis}"] for axis in AXES])
-        self._set(stiffness=stiffness, target_stiffness=stiffness, damping=2 * np.sqrt(stiffness))
+        values = self.parameters
+        pose, stiffness, support = (
+            _gain_per_cycle(values[f"filtering.{name}"], values["update_frequency"])
+            for name in ("pose", "stiffness", "wrench")
+        )
+        self._set(pose_gain=pose, stiffness_gain=stiffness, support_gain=support)
+        self._read_stiffness()
+        self._read_damping()
+        declared = self._values.target_stiffness
+        self._set(
+            stiffness=declared, damping=2 * np.sqrt(declared), most_change=values["delta_tau_max"]
+        )
+
+    def configure(self, changes: Mapping[str, Any]) -> None:
+        """Gains act only behind their flags, and any change takes the topic's wrench away."""
+        self.parameters.update(changes)
+        if self.parameters["stiffness.update_stiffness"]:
+            self._read_stiffness()
+        if self.parameters["damping.update_damping_factors"]:
+            self._read_damping()
+        self._set(target_support=0.0)
+
+    def set_support(self, wrench: Array) -> None:
+        self._values.target_support[:] = wrench
 
     def set_stiffness(self, stiffness: Array) -> None:
         self._set(target_stiffness=np.maximum(stiffness, 0.0))
@@ -61,24 +86,26 @@ class Mayr(Law):
         v.rest_orientation = blend_orientation(
             v.rest_orientation, v.target_orientation, v.pose_gain
         )
+        v.support = blend(v.support, v.target_support, v.support_gain)
         tip = locate_tip(arm, v.q, v.dq)
         axis, angle = find_turn(tip, v.rest_orientation)
         error = ca.vertcat(v.rest_position - tip.position, angle * axis)
-        posture = v.posture_stiffness * (v.posture - v.q) - v.posture_damping * v.dq
-        task = tip.jacobian.T @ (v.stiffness * error - v.damping * tip.twist)
+        posture_damping = v.posture_damping * 2 * ca.sqrt(v.posture_stiffness)
+        posture = v.posture_stiffness * (v.posture - v.q) - posture_damping * v.dq
+        task = tip.jacobian.T @ (v.stiffness * error - v.damping * tip.twist + v.support)
         torque = task + project(tip, posture, PSEUDO_INVERSE_DAMPING)
         v.command = approach(v.command, torque, v.most_change)
 
-    def _read_parameters(self) -> None:
-        values = self.parameters
-        posture, frequency = values["stiffness.nullspace_stiffness"], values["update_frequency"]
+    def _read_stiffness(self) -> None:
         self._set(
-            damping_factors=[values[f"damping.{axis}"] for axis in AXES],
-            posture_stiffness=posture,
-            posture_damping=values["damping.nullspace_damping"] * 2 * math.sqrt(posture),
-            pose_gain=_gain_per_cycle(values["filtering.pose"], frequency),
-            stiffness_gain=_gain_per_cycle(values["filtering.stiffness"], frequency),
-            most_change=values["delta_tau_max"],
+            target_stiffness=[self.parameters[f"stiffness.{axis}"] for axis in AXES],
+            posture_stiffness=self.parameters["stiffness.nullspace_stiffness"],
+        )
+
+    def _read_damping(self) -> None:
+        self._set(
+            damping_factors=[self.parameters[f"damping.{axis}"] for axis in AXES],
+            posture_damping=self.parameters["damping.nullspace_damping"],
         )
 
 

@@ -15,20 +15,22 @@ class Tip:
     rotation: ca.SX
     jacobian: ca.SX
     twist: ca.SX
+    links: list[tuple[ca.SX, ca.SX]]  # each joint's axes and origin
 
 
 def locate_tip(arm: SymbolicArm, q: ca.SX, dq: ca.SX) -> Tip:
     rotation, position = ca.SX.eye(3), ca.SX.zeros(3)
-    axes = []
+    axes, links = [], []
     for index, joint in enumerate(arm.joints):
         turn, offset = joint.placement(q[index])
         rotation, position = rotation @ turn, position + rotation @ offset
+        links.append((rotation, position))
         axes.append((position, rotation @ ca.SX(joint.slide), rotation @ ca.SX(joint.turn)))
     position = position + rotation @ ca.SX(arm.tip_offset)
     jacobian = ca.horzcat(
         *(ca.vertcat(slide + ca.cross(spin, position - at), spin) for at, slide, spin in axes)
     )
-    return Tip(position, rotation @ ca.SX(arm.tip_rotation), jacobian, jacobian @ dq)
+    return Tip(position, rotation @ ca.SX(arm.tip_rotation), jacobian, jacobian @ dq, links)
 
 
 def find_turn(tip: Tip, orientation: ca.SX) -> tuple[ca.SX, ca.SX]:
