@@ -27,6 +27,7 @@ class Controller:
     pose_topic: str
     stiffness_topic: str
     stiffness_type: str
+    support_topic: str  # of a WrenchStamped that it adds; empty if it takes none
     other_inputs: tuple[str, ...]  # topics on which anyone could push the arm
     from_base: bool  # Targets are in link0's frame, not in that of the URDF's root.
     filter_time: float  # s, of its first-order filter on pose and gains; 0 if negligible
@@ -56,6 +57,7 @@ CONTROLLERS: dict[str, Controller] = {
         pose_topic="target_pose",
         stiffness_topic="target_stiffness",
         stiffness_type="std_msgs/msg/Float64MultiArray",
+        support_topic="target_wrench",
         other_inputs=("target_wrench",),
         from_base=False,
         filter_time=0.0,
@@ -70,6 +72,7 @@ CONTROLLERS: dict[str, Controller] = {
         pose_topic="{node}/equilibrium_pose",
         stiffness_topic="{node}/set_cartesian_stiffness",
         stiffness_type="franka_msgs/srv/SetCartesianStiffness",
+        support_topic="",
         other_inputs=(),
         from_base=True,
         filter_time=-0.001 / math.log(1 - 0.005),  # 0.005 per 1 ms cycle
@@ -84,6 +87,7 @@ CONTROLLERS: dict[str, Controller] = {
         pose_topic="{node}/reference_pose",
         stiffness_topic="{node}/set_cartesian_stiffness",
         stiffness_type="geometry_msgs/msg/WrenchStamped",
+        support_topic="{node}/set_cartesian_wrench",
         other_inputs=(
             "{node}/set_cartesian_wrench",
             "{node}/set_config",
@@ -131,6 +135,11 @@ class ControllerSettings(Section):
     def stiffness_topic(self) -> str:
         """The topic or service, relative to the robot's namespace."""
         return self.description.stiffness_topic.format(node=self.node_name)
+
+    @property
+    def support_topic(self) -> str:
+        """Relative to the robot's namespace. Empty if the controller has none."""
+        return self.description.support_topic.format(node=self.node_name)
 
 
 @functools.cache

@@ -8,9 +8,10 @@ import numpy as np
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.node import Node
 
+from comanip.arrays import Array
 from comanip.config import Config
 from comanip.messages.encoding import read_quaternion, read_vector
-from comanip.messages.topics import NUMBERS, Delivery
+from comanip.messages.topics import NUMBERS, WRENCH, Delivery
 from comanip.ros.hardware.controller_link import POSE
 from comanip.ros.hardware.franka import require_franka_type
 from comanip.ros.runtime.interfaces import qos, ros_class
@@ -36,6 +37,8 @@ class SimulatedController(Node):
         self.declare_parameters("", list(rig.law.parameters.items()))
         self.add_on_set_parameters_callback(self._configure)
         self._subscribe(POSE, settings.pose_topic, self._take_pose)
+        if settings.support_topic:
+            self._subscribe(WRENCH, settings.support_topic, self._take_support)
         if self._description.stiffness_by_service:
             self._serve_stiffness(settings.stiffness_topic)
         else:
@@ -56,8 +59,15 @@ class SimulatedController(Node):
             self._rivals[topic] = now, self.count_publishers(topic) > 1
         return self._rivals[topic][1]
 
+    def _is_in_frame(self, ros: Any) -> bool:
+        return not self._checks_frame or ros.header.frame_id == self._rig.arm.root_frame
+
+    def _take_support(self, ros: Any) -> None:
+        if self._is_in_frame(ros):
+            self._rig.send_support(_read_wrench(ros))
+
     def _take_pose(self, ros: Any) -> None:
-        if not self._checks_frame or ros.header.frame_id == self._rig.arm.root_frame:
+        if self._is_in_frame(ros):
             pose = ros.pose
             self._rig.send_pose(read_vector(pose.position), read_quaternion(pose.orientation))
 
@@ -65,8 +75,7 @@ class SimulatedController(Node):
         if self._description.stiffness_type == NUMBERS:
             self._rig.send_stiffness(np.array(ros.data))
         else:
-            parts = read_vector(ros.wrench.force), read_vector(ros.wrench.torque)
-            self._rig.send_stiffness(np.concatenate(parts))
+            self._rig.send_stiffness(_read_wrench(ros))
 
     def _serve_stiffness(self, name: str) -> None:
         service_type = require_franka_type(self._description.stiffness_type)
@@ -103,3 +112,7 @@ class SimulatedController(Node):
                 return SetParametersResult(successful=False, reason=f"{name} is out of range.")
         self._rig.law.configure(changes)
         return SetParametersResult(successful=True)
+
+
+def _read_wrench(ros: Any) -> Array:
+    return np.concatenate((read_vector(ros.wrench.force), read_vector(ros.wrench.torque)))
