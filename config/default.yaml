@@ -42,7 +42,7 @@
     #robot.joint_damping: []
 
     ## From a command to its torque, from `comanip calibrate`. [s] (>= 0, <= 0.08)
-    #robot.command_delay: 0.012
+    #robot.command_delay: 0.01
 
     ## The joints' start pose. Empty: the arm's usual one, or the middle of each range. [rad]
     #robot.ready: []

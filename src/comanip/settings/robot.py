@@ -44,7 +44,7 @@ class RobotSettings(Section):
         (), "N m s", "Each joint's viscous friction, from `comanip calibrate`. Empty: none."
     )
     command_delay: float = parameter(
-        0.012, "s", "From a command to its torque, from `comanip calibrate`.", ge=0, le=0.08
+        0.01, "s", "From a command to its torque, from `comanip calibrate`.", ge=0, le=0.08
     )
     ready: tuple[float, ...] = parameter(
         (),

@@ -31,7 +31,7 @@ class JointTracker:
         self._stamp = stamp  # of the last sample that was answered
         self._filtered = stamp  # … that the filter took
         self._changed = stamp  # … whose positions were new
-        self._was_held = False
+        self._was_moving = False  # when the positions last changed
 
     def follow(self, stamp: float, q: Array, dq: Array | None) -> tuple[Array, Array] | None:
         """The filtered positions and speeds. None for a sample from a lagging second publisher."""
@@ -69,9 +69,9 @@ class JointTracker:
 
     def _check_step(self, step: Array, size: float, dt: float, held: float) -> None:
         is_held = dt < held and self._max_age < held < LONGEST_HOLD
-        if is_held and self._was_held and size > HELD_STEP:
+        if is_held and self._was_moving and size > HELD_STEP:
             raise BrokenStreamError(_explain_hold(held))
-        self._was_held = is_held
+        self._was_moving = is_held or size > HELD_SPEED * dt
         if size > JUMP_SLACK and (np.abs(step) > self._longest_step * dt + JUMP_SLACK).any():
             raise BrokenStreamError(
                 "A joint jumped faster than it can move: check for a second state publisher."

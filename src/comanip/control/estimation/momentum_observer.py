@@ -16,6 +16,13 @@ POSTURE_TORQUE = 1.0  # N·m that the controller may spend on the elbow, which m
 USUAL_WRENCH = np.repeat([40.0, 3.0], 3)  # N, N·m; bounds what is found near a singularity
 
 
+def compute_torque_noise(jacobian: Array, friction_variance: Array) -> Array:
+    """The covariance of the joint torques that no model of ours explains."""
+    moving = jacobian.T @ np.linalg.solve(jacobian @ jacobian.T + 1e-6 * np.eye(6), jacobian)
+    posture = POSTURE_TORQUE**2 * (np.eye(len(moving)) - moving)
+    return posture + np.diag(MODEL_ERROR**2 + friction_variance)
+
+
 class MomentumObserver:
     """The smoothed change of the joints' momentum that neither command nor friction explains.
 
@@ -38,9 +45,7 @@ class MomentumObserver:
     def weigh_joints(self, jacobian: Array, dq: Array) -> None:
         """Call this first, and again as the posture and the speeds change."""
         stuck = STUCK_ERROR * self._friction * (1 - np.tanh(np.abs(dq) / SLIDING_SPEED))
-        noise = np.diag(MODEL_ERROR**2 + self._error**2 + stuck**2)
-        moving = jacobian.T @ np.linalg.solve(jacobian @ jacobian.T + 1e-6 * np.eye(6), jacobian)
-        noise += POSTURE_TORQUE**2 * (np.eye(len(dq)) - moving)
+        noise = compute_torque_noise(jacobian, self._error**2 + stuck**2)
         weighted = np.linalg.solve(noise, jacobian.T).T
         covariance = np.linalg.inv(weighted @ jacobian.T + self._prior)
         self._to_hand = covariance @ weighted

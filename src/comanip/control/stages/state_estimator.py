@@ -48,7 +48,7 @@ class StateEstimator:
 
     def forget_motion(self) -> None:
         """Take the next sample as the first, wherever it puts the arm."""
-        self._q = None
+        self._tracker = None
 
     def handle(self, message: object) -> list[object]:
         if not isinstance(message, JointSample):
