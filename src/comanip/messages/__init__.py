@@ -7,11 +7,20 @@ Units are SI. Cartesian values are in the frame that the controller uses, quater
 import math
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from comanip.arrays import Array, freeze
+
+# Arrays, with the shape that `checks` holds them to. None is a length that the fields share.
+Vector = Annotated[Array, (3,)]
+Quaternion = Annotated[Array, (4,)]
+Spatial = Annotated[Array, (6,)]  # along x, y and z, then about them
+Covariance = Annotated[Array, (3, 3)]
+Series = Annotated[Array, (None,)]
+Vectors = Annotated[Array, (None, 3)]
+MAY_BE_NAN = "may be NaN"
 
 ZERO = freeze(np.zeros(3))
 NO_WRENCH = freeze(np.zeros(6))
@@ -90,8 +99,8 @@ class WrenchSample(Immutable):
     """
 
     stamp: float
-    force: Array
-    torque: Array
+    force: Vector
+    torque: Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,14 +112,14 @@ class State(Immutable):
     """
 
     stamp: float
-    q: Array
-    dq: Array
-    position: Array
-    orientation: Array
-    velocity: Array
-    angular_velocity: Array
-    force: Array = field(default_factory=lambda: ZERO)
-    torque: Array = field(default_factory=lambda: ZERO)
+    q: Series
+    dq: Series
+    position: Vector
+    orientation: Quaternion
+    velocity: Vector
+    angular_velocity: Vector
+    force: Vector = field(default_factory=lambda: ZERO)
+    torque: Vector = field(default_factory=lambda: ZERO)
     force_spread: float = math.inf
 
 
@@ -123,7 +132,7 @@ class Load(Immutable):
     """
 
     mass: float = 0.0
-    moment: Array = field(default_factory=lambda: ZERO)
+    moment: Vector = field(default_factory=lambda: ZERO)
     weighed_at: float = -1.0
 
 
@@ -132,7 +141,7 @@ class Onset(Immutable):
     """Where and when the hand began to move. The stamp names the trial."""
 
     stamp: float
-    position: Array
+    position: Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,7 +149,7 @@ class Start(Immutable):
     """A hand-over begun by request. It names the trial in the onset's place."""
 
     stamp: float
-    position: Array
+    position: Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,7 +157,7 @@ class Rest(Immutable):
     """Where and when the hand came to rest."""
 
     stamp: float
-    position: Array
+    position: Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,10 +168,12 @@ class KnownGoals(Immutable):
     `orientations` (n, 4) is NaN where the goal has none.
     """
 
-    positions: Array
-    widths: Array
+    positions: Vectors
+    widths: Series
     names: tuple[str, ...] = ()
-    orientations: Array = field(default_factory=lambda: UNREPORTED)
+    orientations: Annotated[Array, (None, 4), MAY_BE_NAN] = field(
+        default_factory=lambda: UNREPORTED
+    )
 
     def __post_init__(self) -> None:
         count = len(self.widths)
@@ -177,8 +188,8 @@ class KnownGoals(Immutable):
 class Guess(Immutable):
     """A rough idea of the next trial's goal. An empty `frame` is the controller's."""
 
-    position: Array
-    covariance: Array
+    position: Vector
+    covariance: Covariance
     frame: str = ""
 
 
@@ -195,15 +206,15 @@ class Goal(Immutable):
     """The estimated goal, stamped with the last sample used."""
 
     stamp: float
-    position: Array
-    covariance: Array
+    position: Vector
+    covariance: Covariance
 
 
 @dataclass(frozen=True, slots=True)
 class GoalProbabilities(Immutable):
     """One probability per known goal, then one for a goal that is not on the list."""
 
-    values: Array
+    values: Series
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,10 +229,10 @@ class Path(Immutable):
     """The hand's planned motion. `t` counts from the stamp, which is that of its goal."""
 
     stamp: float
-    t: Array
-    position: Array
-    velocity: Array
-    acceleration: Array
+    t: Series
+    position: Vectors
+    velocity: Vectors
+    acceleration: Vectors
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,7 +240,7 @@ class Transition(Immutable):
     """Where the person takes over, on the path with the same stamp."""
 
     stamp: float
-    position: Array
+    position: Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -249,10 +260,10 @@ class Command(Immutable):
     """
 
     stamp: float
-    position: Array
-    orientation: Array
-    stiffness: Array
-    support: Array = field(default_factory=lambda: NO_WRENCH)
+    position: Vector
+    orientation: Quaternion
+    stiffness: Spatial
+    support: Spatial = field(default_factory=lambda: NO_WRENCH)
 
 
 @dataclass(frozen=True, slots=True)
@@ -275,6 +286,14 @@ class Fault:
     """A reason for `authority` to release and disarm, with the way out."""
 
     cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class Readiness:
+    """Whether a request to arm would get past the checks now, and if not, why."""
+
+    can_arm: bool
+    obstacle: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -310,7 +329,7 @@ class PersonForce(Immutable):
     """The force that the person puts on the hand. For reports only: no stage acts on it."""
 
     stamp: float
-    force: Array
+    force: Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -318,7 +337,7 @@ class TrueGoal(Immutable):
     """Where a simulated person is about to go. For reports only: no stage sees it."""
 
     stamp: float
-    position: Array
+    position: Vector
     width: float
     until: float = math.inf  # the stamp at which a recording ends, and scoring with it
 

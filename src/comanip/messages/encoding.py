@@ -5,7 +5,6 @@ alike; an encoder builds with the `Maker` that it is given.
 """
 
 import dataclasses
-import functools
 import json
 import math
 import struct
@@ -17,6 +16,7 @@ import numpy as np
 
 from comanip import messages as m
 from comanip.arrays import Array
+from comanip.messages.layout import Layout, read_layout
 from comanip.messages.state import compute_state
 
 if TYPE_CHECKING:
@@ -168,6 +168,11 @@ class Encoder:
             effort=np.empty(0),
         )
 
+    def state(self, state: m.State) -> Any:
+        """Each of its numbers under a name, such as `force[2]`, which plotting tools can show."""
+        layout = Layout.of(state)
+        return self.joint_state(state.stamp, layout.names, layout.pack(state))
+
     def odometry(self, stamp: float, hand: Array) -> Any:
         """From the numbers of `describe_hand`."""
         twist = self.twist(hand[7:10], hand[10:])
@@ -207,23 +212,26 @@ class Encoder:
         )
 
     def command(self, command: m.Command) -> Any:
-        """The rest pose as the transform, and the stiffness as the wrench."""
+        """The rest pose as the transform and the stiffness as the wrench, then the support."""
         return self.make(
             "sensor_msgs/msg/MultiDOFJointState",
             header=self.header(command.stamp),
-            joint_names=[self.arm.tip_frame],
-            transforms=[self.transform(command.position, command.orientation)],
+            joint_names=[self.arm.tip_frame, "support"],
+            transforms=[
+                self.transform(command.position, command.orientation),
+                self.transform(ZERO),
+            ],
             twist=[],
-            wrench=[self.wrench(command.stiffness[:3], command.stiffness[3:])],
+            wrench=[self.wrench(x[:3], x[3:]) for x in (command.stiffness, command.support)],
         )
+
+    def wrench_stamped(self, stamp: float, force: Numbers, torque: Numbers) -> Any:
+        header, wrench = self.header(stamp), self.wrench(force, torque)
+        return self.make("geometry_msgs/msg/WrenchStamped", header=header, wrench=wrench)
 
     def wrench_sample(self, sample: m.WrenchSample) -> Any:
         """As Franka reports it: the push of the robot on its surroundings."""
-        return self.make(
-            "geometry_msgs/msg/WrenchStamped",
-            header=self.header(sample.stamp),
-            wrench=self.wrench(-sample.force, -sample.torque),
-        )
+        return self.wrench_stamped(sample.stamp, -sample.force, -sample.torque)
 
     def person_force(self, message: m.PersonForce) -> Any:
         return self.wrench_sample(m.WrenchSample(message.stamp, message.force, m.ZERO))
@@ -246,45 +254,35 @@ def decode_wrench_sample(ros: Any) -> m.WrenchSample:
     return m.WrenchSample(read_stamp(ros.header.stamp), -force, -torque)
 
 
-def decode_state(ros: Any, arm: "Arm") -> m.State:
-    q, dq = np.array(ros.position), np.array(ros.velocity)
-    if not len(q) == len(dq) == len(arm.joint_names):
-        raise ValueError(f"it has {len(q)} joints, and the arm has {len(arm.joint_names)}")
+def decode_state(ros: Any, arm: "Arm | None") -> m.State:
+    layout = read_layout(m.State, tuple(ros.name))
+    if len(ros.position) != len(ros.name):
+        raise ValueError(f"it has {len(ros.position)} numbers for {len(ros.name)} names")
+    state = layout.build(read_stamp(ros.header.stamp), np.array(ros.position, dtype=float))
+    if arm:
+        _require_joints(arm, state.q)
+    return state
+
+
+def decode_joints(ros: Any, arm: "Arm") -> m.State:
+    q, dq = np.array(ros.position, dtype=float), np.array(ros.velocity, dtype=float)
+    _require_joints(arm, q, dq)
     return compute_state(arm, read_stamp(ros.header.stamp), q, dq)
 
 
 def decode_point(ros: Any) -> tuple[float, Array]:
-    return read_stamp(ros.header.stamp), _finite(read_vector(ros.point))
+    return read_stamp(ros.header.stamp), read_vector(ros.point)
 
 
 def decode_uncertain_point(ros: Any) -> tuple[float, Array, Array]:
     covariance = np.reshape(ros.pose.covariance, (6, 6))[:3, :3].copy()
     position = read_vector(ros.pose.pose.position)
-    return read_stamp(ros.header.stamp), _finite(position), _finite(covariance)
-
-
-def decode_record(ros: Any) -> dict[str, Any]:
-    fields = dict(json.loads(ros.data))
-    return {key: np.array(v) if isinstance(v, list) else v for key, v in fields.items()}
-
-
-@functools.cache
-def _adapt(kind: type) -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind)
-
-
-def parse_record(kind: type, text: str) -> Any:
-    """A message of plain fields from its JSON, with each field's type checked."""
-    message = _adapt(kind).validate_json(text)
-    json.dumps(dataclasses.asdict(message), allow_nan=False)
-    return message
+    return read_stamp(ros.header.stamp), position, covariance
 
 
 def decode_known_goals(ros: Any) -> m.KnownGoals:
-    values = _finite(np.array(ros.data))
-    if values.size % 4 or np.any(values[3::4] <= 0):
+    values = np.array(ros.data, dtype=float)
+    if values.size % 4:
         raise ValueError("each goal needs four numbers: x, y, z and a width above zero")
     rows = values.reshape(-1, 4)
     label = ros.layout.dim[0].label if len(ros.layout.dim) else ""
@@ -314,12 +312,13 @@ def decode_path(ros: Any) -> m.Path:
 
 
 def decode_command(ros: Any) -> m.Command:
-    pose, gains = ros.transforms[0], ros.wrench[0]
+    """The first release's bags have no support."""
+    pose = ros.transforms[0]
     return m.Command(
         read_stamp(ros.header.stamp),
         read_vector(pose.translation),
         read_quaternion(pose.rotation),
-        np.concatenate((read_vector(gains.force), read_vector(gains.torque))),
+        *(np.concatenate((read_vector(x.force), read_vector(x.torque))) for x in ros.wrench),
     )
 
 
@@ -327,10 +326,10 @@ def decode_person_force(ros: Any) -> m.PersonForce:
     return m.PersonForce(read_stamp(ros.header.stamp), -read_vector(ros.wrench.force))
 
 
-def _finite(values: Array) -> Array:
-    if not np.isfinite(values).all():
-        raise ValueError("it holds a number that is not finite")
-    return values
+def _require_joints(arm: "Arm", *series: Array) -> None:
+    for values in series:
+        if len(values) != len(arm.joint_names):
+            raise ValueError(f"it has {len(values)} joints, and the arm has {len(arm.joint_names)}")
 
 
 def _rotation(xyzw: Array) -> Array:

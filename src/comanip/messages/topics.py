@@ -1,5 +1,6 @@
 """Which topic carries each message, in which ROS type, and how it is delivered."""
 
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
@@ -10,6 +11,7 @@ import numpy as np
 from comanip import messages as m
 from comanip.errors import InputError
 from comanip.messages import encoding
+from comanip.messages.checks import check, read_record
 from comanip.messages.encoding import Encoder
 
 if TYPE_CHECKING:
@@ -20,6 +22,9 @@ NUMBERS = "std_msgs/msg/Float64MultiArray"
 STRING = "std_msgs/msg/String"
 UNCERTAIN_POINT = "geometry_msgs/msg/PoseWithCovarianceStamped"
 WRENCH = "geometry_msgs/msg/WrenchStamped"
+
+# What reading a bad message raises. rclpy's own errors are RuntimeErrors.
+UNUSABLE = (ValueError, TypeError, IndexError, OverflowError, RuntimeError, struct.error)
 
 RUN_TOPIC = "comanip/run"
 WRENCH_TOPIC = "franka_robot_state_broadcaster/external_wrench_in_base_frame"
@@ -44,11 +49,14 @@ class Topic:
     read: Callable[[Any, Any], Any]
 
     def decode(self, ros: Any, arm: "Arm | None" = None) -> Any:
-        """Our message from rclpy's or rosbags'. Only `joints` needs the arm."""
+        """Our message from rclpy's or rosbags', checked. Only a state needs the arm."""
         try:
-            return self.read(ros, arm)
-        except (ValueError, TypeError, IndexError) as error:
-            raise InputError(f"A message on {self.name} cannot be used: {error}.") from error
+            return check(self.read(ros, arm))
+        except UNUSABLE as error:
+            raise self.refuse(error) from error
+
+    def refuse(self, error: Exception) -> InputError:
+        return InputError(f"A message on {self.name} cannot be used: {error}.")
 
 
 def _point(name: str, kind: Callable[..., Any]) -> Topic:
@@ -71,23 +79,13 @@ def _word(name: str, kind: Callable[[str], Any], field: str, delivery: Delivery)
     )
 
 
-def _record(name: str, kind: Callable[..., Any], delivery: Delivery = Delivery.EVENT) -> Topic:
+def _record(name: str, kind: type, delivery: Delivery = Delivery.EVENT) -> Topic:
     return Topic(
         f"comanip/{name}",
         STRING,
         delivery,
         Encoder.record,
-        lambda ros, _: kind(**encoding.decode_record(ros)),
-    )
-
-
-def _checked(name: str, kind: type, delivery: Delivery) -> Topic:
-    return Topic(
-        f"comanip/{name}",
-        STRING,
-        delivery,
-        Encoder.record,
-        lambda ros, _: encoding.parse_record(kind, ros.data),
+        lambda ros, _: read_record(kind, ros.data),
     )
 
 
@@ -118,11 +116,7 @@ TOPICS: dict[type, Topic] = {
         lambda ros, _: encoding.decode_person_force(ros),
     ),
     m.State: Topic(
-        "comanip/joints",
-        JOINT_STATE,
-        Delivery.STREAM,
-        lambda encoder, s: encoder.joint_state(s.stamp, encoder.arm.joint_names, s.q, s.dq),
-        encoding.decode_state,
+        "comanip/state", JOINT_STATE, Delivery.STREAM, Encoder.state, encoding.decode_state
     ),
     m.Onset: _point("onset", m.Onset),
     m.Start: _point("start", m.Start),
@@ -176,27 +170,33 @@ TOPICS: dict[type, Topic] = {
     m.Phase: _word("phase", m.Phase, "value", Delivery.LATCHED),
     m.StrategyChoice: _word("strategy", m.StrategyChoice, "name", Delivery.LATCHED),
     m.TaskChoice: _word("task", m.TaskChoice, "name", Delivery.LATCHED),
-    m.NextGoal: _record(
-        "next_goal",
-        lambda position, problem: m.NextGoal(tuple(map(float, position)), problem),
-        Delivery.LATCHED,
-    ),
-    m.Release: _record(
-        "release",
-        lambda stamp, cause, fault, reason="unknown": m.Release(
-            stamp, cause, fault, m.Reason(reason)
-        ),
-    ),
+    m.NextGoal: _record("next_goal", m.NextGoal, Delivery.LATCHED),
+    m.Readiness: _record("readiness", m.Readiness, Delivery.LATCHED),
+    m.Release: _record("release", m.Release),
     m.Fault: _word("fault", m.Fault, "cause", Delivery.EVENT),
     m.Heartbeat: _word("heartbeat", m.Heartbeat, "node", Delivery.STREAM),
     m.Labels: _record("labels", m.Labels, Delivery.LATCHED),
     m.Discard: _record("discard", m.Discard),
-    m.Cue: _checked("cue", m.Cue, Delivery.LATCHED),
-    m.DiscardAttempt: _checked("discard_attempt", m.DiscardAttempt, Delivery.EVENT),
+    m.Cue: _record("cue", m.Cue, Delivery.LATCHED),
+    m.DiscardAttempt: _record("discard_attempt", m.DiscardAttempt, Delivery.EVENT),
     m.TrueGoal: _record("true_goal", m.TrueGoal),
 }
 
-# A second view of State, for ROS tools. Our own nodes read `joints`.
+# Views of State, for ROS tools. In the first release's bags, `joints` stands for it.
+JOINTS = Topic(
+    "comanip/joints",
+    JOINT_STATE,
+    Delivery.STREAM,
+    lambda encoder, s: encoder.joint_state(s.stamp, encoder.arm.joint_names, s.q, s.dq),
+    encoding.decode_joints,
+)
+EXTERNAL_WRENCH = Topic(
+    "comanip/external_wrench",
+    WRENCH,
+    Delivery.STREAM,
+    lambda encoder, state: encoder.wrench_stamped(state.stamp, state.force, state.torque),
+    lambda ros, _: encoding.read_vector(ros.wrench.force),
+)
 HAND = Topic(
     "comanip/hand",
     "nav_msgs/msg/Odometry",

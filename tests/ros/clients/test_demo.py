@@ -76,7 +76,7 @@ def test_any_reader_can_decode_the_bag_and_its_hand_follows_its_joints(demo):
                 messages.append(bag.deserialize(raw, connection.msgtype))
     arm = Config().load_arm()
     hands = {read_stamp(hand.header.stamp): hand for hand in read["/comanip/hand"]}
-    states = [TOPICS[m.State].decode(joints, arm) for joints in read["/comanip/joints"]]
+    states = [TOPICS[m.State].decode(joints, arm) for joints in read["/comanip/state"]]
     state = max((s for s in states if s.stamp in hands), key=lambda s: np.linalg.norm(s.velocity))
     pose, twist = hands[state.stamp].pose.pose, hands[state.stamp].twist.twist
     np.testing.assert_allclose(read_vector(pose.position), state.position, atol=1e-9)

@@ -35,18 +35,20 @@ def test_each_message_comes_back_as_it_was_sent_and_in_its_order(system):
     sent = [
         m.JointSample(1.5, arm.joint_names, arm.ready),
         compute_state(arm, 1.5, arm.ready, random(7)),
-        *(kind(*point) for kind in (m.Onset, m.Start, m.Rest, m.Transition, m.PersonForce)),
+        *(kind(*point) for kind in (m.Onset, m.Start, m.Rest, m.Transition)),
         m.KnownGoals(random((2, 3)), random(2), ("a", "ü"), np.array([[0, 0, 0, 1], [np.nan] * 4])),
         m.Cue("reach", "ü", (0.1, 0.2, 0.3), 0.02, 1, 2, 3, True),
-        m.Guess(random(3), random((3, 3))),
-        m.Goal(*point, random((3, 3))),
+        m.Guess(random(3), np.diag(random(3)), arm.root_frame),
+        m.Goal(*point, np.diag(random(3))),
         m.Path(1.5, np.array([0.0, 0.25]), *random((3, 2, 3))),
-        m.Command(*point, random(4), random(6)),
+        m.Command(*point, np.full(4, 0.5), random(6), random(6)),
+        m.WrenchSample(*point, random(3)),
         m.Solve(1.5, 2.0, 'a "cause"'),
         m.TrueGoal(*point, 0.02),
         m.Labels("Zoë", "007"),
     ][::-1]
     connect(system, *map(type, sent[::-1]))
+    sent *= 2  # The first of a stream is read by rclpy, and the next through a template.
     for message in sent:
         system.node.say(message)
     system.wait(lambda: len(system.heard) == len(sent))

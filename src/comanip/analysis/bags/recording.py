@@ -22,7 +22,7 @@ from comanip.analysis.bags.wrench import WrenchReader
 from comanip.analysis.trials import LONGEST_GAP, Trial, TrialCutter
 from comanip.control.run_record import RunRecord
 from comanip.errors import ConfigError, InputError
-from comanip.messages.topics import RUN_TOPIC, TOPICS
+from comanip.messages.topics import JOINTS, RUN_TOPIC, TOPICS
 
 Messages = Sequence[object]
 Reader = Callable[[str, int, bytes], Messages]  # takes a topic, a log time and a message
@@ -54,10 +54,12 @@ class Recording:
         self._options = options
         prefix = options.changes.get("robot.joint_prefix", "")
         self.joint_topic = joints = find_joint_topic(bag, options.topic, prefix)
+        has_state = find_near(bag, joints, TOPICS[m.State].name, JOINTS.ros_type)
+        self._formats = TOPICS if has_state else TOPICS | {m.State: JOINTS}
         self._topics = {
             kind: topic
             for kind in (*CONTEXT, *LIVE_CUT, *LIVE_EVENTS, m.Command)
-            if (topic := find_near(bag, joints, TOPICS[kind].name, TOPICS[kind].ros_type))
+            if (topic := find_near(bag, joints, self._formats[kind].name, TOPICS[kind].ros_type))
         }
         wrench_topic = find_wrench_topic(bag, joints, options.wrench_topic)
         self.wrench = WrenchReader(wrench_topic) if wrench_topic else None
@@ -134,7 +136,7 @@ class Recording:
         if superfluous or (ros := self.bag.decode(topic, raw)) is None:
             return ()
         try:
-            return (TOPICS[kind].decode(ros, self.setup.arm),)
+            return (self._formats[kind].decode(ros, self.setup.arm),)
         except InputError as error:
             self.faults[str(error)] += 1
             return ()

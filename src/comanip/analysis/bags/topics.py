@@ -21,7 +21,7 @@ _MEASURED = (
     "joint_states",
     "comanip/joints",
 )
-_NOT_MEASURED = re.compile(r"desired|target|command|cmd|reference|torques|^set_|^joints$")
+_NOT_MEASURED = re.compile(r"desired|target|command|cmd|reference|torques|^set_|^joints$|^state$")
 
 
 class AmbiguousTopicError(InputError):

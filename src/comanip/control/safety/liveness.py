@@ -1,12 +1,20 @@
-"""Whether the state is fresh and the other nodes are alive, judged on the local clock alone."""
+"""Whether the state is fresh and the other nodes are alive, judged on the local clock alone.
+
+A lapse ends the pull at once. Only one that lasts is a loss, which disarms the arm: a busy
+computer holds a process up now and then, and that is no fault.
+"""
 
 import math
 from collections import deque
 
+from comanip.control.safety.silence import SILENT, Silence
 from comanip.settings.limits import LimitSettings
 
 WATCHED_NODES = ("goal_inference", "trajectory_planner")
-IDLE_SILENCE = 1.0  # s that a node may be silent while the arm does not pull
+FRESH_STATE = "fresh state"  # listened for like a node
+LOST_NODE = 1.0  # s of silence
+LOST_STATE = 0.04  # s for which the state has been stale
+OVERDUE = 1.5  # periods after a state, when a tick no longer waits for the next
 CLOCK_DRIFT = 1e-3  # s/s; more than two computers' clocks drift apart
 STALL = 0.012  # s between ticks
 DOUBTED_TICKS = 25  # before a stall; as many as may have waited in a queue
@@ -18,18 +26,26 @@ class Liveness:
     def __init__(self, limits: LimitSettings) -> None:
         self._limits = limits
         self._now = -math.inf
-        self._stamp = -math.inf
+        self._stamp = self._answered = -math.inf
+        self._has_just_answered = False
         self._least_delay = math.inf
         self._earlier_delays = deque([-math.inf], maxlen=DOUBTED_TICKS)
-        self._heard = dict.fromkeys(WATCHED_NODES, -math.inf)
+        self._silence = Silence(STALL)
         self.tick_gap = 0.0
+
+    def schedule_tick(self, period: float) -> float:
+        """When the next tick is due: at once for a new state, and by the clock while none comes."""
+        if self._stamp != self._answered:
+            return -math.inf
+        return self._now + (OVERDUE if self._has_just_answered else 1.0) * period
 
     def note_tick(self, now: float) -> None:
         self.tick_gap = max(now - self._now, 0) if self._now > -math.inf else 0.0
         if now < self._now:  # simulated time began again
-            self._heard = dict.fromkeys(WATCHED_NODES, -math.inf)
+            self._silence = Silence(STALL)
             self._stamp = -math.inf
         self._now = now
+        self._has_just_answered, self._answered = self._stamp != self._answered, self._stamp
         if self.tick_gap > STALL:
             # A time read before the stall may have met a state from after it, which would make
             # every later state look old.
@@ -37,6 +53,9 @@ class Liveness:
         if self._least_delay < math.inf:
             self._earlier_delays.append(self._least_delay)
         self._least_delay = min(self._least_delay + CLOCK_DRIFT * self.tick_gap, now - self._stamp)
+        self._silence.advance(now)
+        if self.state_is_fresh:
+            self._silence.hear(FRESH_STATE)
 
     def note_state(self, stamp: float) -> None:
         if stamp < self._stamp:
@@ -44,8 +63,8 @@ class Liveness:
         self._stamp = stamp
 
     def note_heartbeat(self, node: str) -> None:
-        if node in self._heard:
-            self._heard[node] = self._now
+        if node in WATCHED_NODES:
+            self._silence.hear(node)
 
     @property
     def robot_time(self) -> float:
@@ -60,25 +79,37 @@ class Liveness:
     def state_is_fresh(self) -> bool:
         return self.state_age <= self._limits.max_state_age
 
-    def measure_silence(self, node: str) -> float:
-        """Seconds since the node's last heartbeat."""
-        heard = self._heard[node]
-        return self._now - heard if heard > -math.inf else math.inf
+    def find_lapse(self, pulling: bool) -> str:
+        """Why the arm must not pull now. Empty if it may. A limp arm needs only fresh state."""
+        limits, is_fresh = self._limits, self.state_is_fresh
+        if is_fresh and not pulling:
+            return ""
+        if self.tick_gap > (limits.max_silence if is_fresh else limits.max_state_age):
+            return f"authority stalled for {self.tick_gap:.2f} s: check the computer's load."
+        return (
+            self._find_silent_node(limits.max_silence) if is_fresh else self._describe_staleness()
+        )
+
+    def find_loss(self) -> str:
+        """Why the arm cannot stay armed. Empty if it can."""
+        if self._silence.measure(FRESH_STATE) > LOST_STATE:
+            return self._describe_staleness()
+        return self._find_silent_node(LOST_NODE)
 
     def find_problem(self, pulling: bool) -> str:
-        """Why the arm cannot be armed or stay armed. Empty if it can."""
+        """A loss or a lapse."""
+        return self.find_loss() or self.find_lapse(pulling)
+
+    def _describe_staleness(self) -> str:
         if self.state_age == math.inf:
             return "No joint state has arrived: check that the robot and state_estimator run."
-        longest = self._limits.max_silence if pulling else IDLE_SILENCE
-        if self.tick_gap > (longest if self.state_is_fresh else self._limits.max_state_age):
-            return f"authority stalled for {self.tick_gap:.2f} s: check the computer's load."
-        if not self.state_is_fresh:
-            return (
-                f"The state is stale: {1e3 * self.state_age:.0f} ms old, over "
-                "limits.max_state_age. Check state_estimator and the connection. After a reflex, "
-                "`comanip doctor` says how to recover."
-            )
+        return (
+            "The state is stale, older than limits.max_state_age. Check state_estimator and the "
+            "connection. After a reflex, `comanip doctor` says how to recover."
+        )
+
+    def _find_silent_node(self, longest: float) -> str:
         for node in WATCHED_NODES:
-            if self.measure_silence(node) > longest:
-                return f"{node} is silent: it is dead, frozen or still starting. See its log."
+            if self._silence.measure(node) > longest:
+                return SILENT.format(node)
         return ""

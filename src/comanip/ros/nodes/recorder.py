@@ -11,7 +11,7 @@ from rclpy.serialization import deserialize_message
 
 from comanip.errors import InputError
 from comanip.messages import TRIAL_PHASES, Phase
-from comanip.messages.topics import HAND, RUN_TOPIC, STRING, TOPICS, Delivery
+from comanip.messages.topics import HAND, JOINTS, RUN_TOPIC, STRING, TOPICS, Delivery
 from comanip.ros.runtime.bag_writer import BagWriter
 from comanip.ros.runtime.interfaces import qos, ros_class
 from comanip.ros.runtime.node import ComanipNode
@@ -37,7 +37,7 @@ class RecorderNode(ComanipNode):
         self._in_trial = False
         self._bag = BagWriter(Path(self.options.record))
 
-        for topic in [*map(self.topic, TOPICS), HAND]:
+        for topic in [*map(self.topic, TOPICS), JOINTS, HAND]:
             self._record(topic.name, topic.ros_type, topic.delivery)
         for latched in (RUN_TOPIC, self.options.description_topic or "robot_description"):
             self._record(latched, STRING, Delivery.LATCHED)

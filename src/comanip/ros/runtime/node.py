@@ -7,28 +7,28 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 
 from comanip.config import Config, declarations, flatten, load_config
-from comanip.errors import InputError, SetupError
-from comanip.messages import Command, JointSample, Path, State
-from comanip.messages.encoding import Encoder, peek_stamp
-from comanip.messages.state import compute_state
-from comanip.messages.topics import STRING, TOPICS, Delivery, Topic
+from comanip.errors import ComanipError, SetupError
+from comanip.messages import Command, JointSample, Path, State, WrenchSample
+from comanip.messages.checks import check
+from comanip.messages.encoding import Encoder
+from comanip.messages.topics import STRING, TOPICS, UNUSABLE, Delivery, Topic
 from comanip.ros.runtime.interfaces import QUEUE_DEPTH, make_ros, qos, ros_class
 from comanip.ros.runtime.loop import Loop
 from comanip.ros.runtime.options import NodeOptions, read_options
 from comanip.ros.runtime.parameters import declare, given_values
 from comanip.ros.runtime.path_bytes import deserialise_path, serialise_path
-from comanip.ros.runtime.template import MessageTemplate, make_joint_template
+from comanip.ros.runtime.template import Stream
 
 if TYPE_CHECKING:
     from comanip.model.arm import Arm
 
 LONGEST_WAIT = 0.1  # s between looks at `running`
 DESCRIPTION_TIMEOUT = 30.0  # s
+STREAMS = (State, Command, WrenchSample)  # sent and read as a `Stream`
 
 
 class ComanipNode(Node):
@@ -47,6 +47,7 @@ class ComanipNode(Node):
         self.options, values = read_options(given_values(self))
         self.config = config or load_config(overrides=values)
         self._offered: dict[type, tuple[Topic, Any]] = {}
+        self._streams: dict[type, Stream] = {}
         declare(self, declarations(), flatten(self.config), self.writable)
         declare(self, NodeOptions.model_fields, self.options.model_dump(), ())
 
@@ -76,16 +77,6 @@ class ComanipNode(Node):
     def encoder(self) -> Encoder:
         return Encoder(self.arm, make_ros)
 
-    @functools.cached_property
-    def _command_template(self) -> MessageTemplate:
-        return MessageTemplate(
-            lambda t, x: self.encoder.command(Command(t, x[:3], x[3:7], x[7:])), 13
-        )
-
-    @functools.cached_property
-    def _state_template(self) -> MessageTemplate:
-        return make_joint_template(self.encoder, self.arm.joint_names)
-
     def topic(self, kind: type) -> Topic:
         """The topic of a message type, under the name that it has on this robot."""
         if kind is JointSample:
@@ -108,12 +99,8 @@ class ComanipNode(Node):
     def say(self, message: object) -> None:
         """Publish a message of an offered type."""
         topic, publisher = self._offered[type(message)]
-        if isinstance(message, Command):
-            numbers = np.concatenate((message.position, message.orientation, message.stiffness))
-            publisher.publish(self._command_template.fill(message.stamp, numbers))
-        elif isinstance(message, State):
-            numbers = np.concatenate((message.q, message.dq))
-            publisher.publish(self._state_template.fill(message.stamp, numbers))
+        if isinstance(message, STREAMS):
+            publisher.publish(self._find_stream(message).write(message))
         elif isinstance(message, Path):
             publisher.publish(serialise_path(self.encoder, message))
         else:
@@ -127,45 +114,59 @@ class ComanipNode(Node):
         lazy: bool = False,
         newest_only: bool = False,
         depth: int = QUEUE_DEPTH,
+        skips: Callable[[bytes], bool] | None = None,
     ) -> Any:
-        """Hand each message of a type to `callback`; one that cannot be used is logged instead.
+        """Hand each message of a type to `callback`; one that is refused is logged instead.
 
         A `lazy` topic does not wake the node: it is read, in order, before the next timer or
         other message. With `newest_only`, a message that has been superseded is skipped.
+        So is one that `skips` picks out, before it is decoded.
         """
         topic = self.topic(kind)
-        arm = self.arm if kind is State else None
+        if kind in STREAMS:
+            _ = self.encoder  # It may wait for the description, which a callback cannot.
 
-        def receive(ros: Any) -> None:
+        def receive(raw: bytes) -> None:
             try:
-                message = topic.decode(ros, arm)
-            except InputError as error:
+                if not (skips and skips(raw)):
+                    callback(self.decode(kind, raw))
+            except ComanipError as error:
                 self.get_logger().error(str(error), throttle_duration_sec=2.0)
-            else:
-                callback(message)
 
-        def receive_raw(raw: bytes) -> None:
-            if kind is Path and (path := deserialise_path(raw)):
-                callback(path)
-            elif arm and (numbers := self._state_template.read(raw)) is not None:
-                joints = len(arm.joint_names)
-                callback(compute_state(arm, peek_stamp(raw), numbers[:joints], numbers[joints:]))
-            else:
-                receive(deserialize_message(raw, ros_class(topic.ros_type)))
-
-        raw = kind in (Path, State)
         subscription = self.create_subscription(
             ros_class(topic.ros_type),
             topic.name,
-            receive_raw if raw else receive,
+            receive,
             qos(topic.delivery, depth),
-            raw=raw,
+            raw=True,
         )
         if lazy:
             self.loop.lazy.add(subscription)
         if newest_only:
             self.loop.newest_only.add(subscription)
         return subscription
+
+    def decode(self, kind: type, raw: bytes) -> Any:
+        """The checked message in these bytes. Raises InputError if there is none."""
+        topic = TOPICS[kind]
+        try:
+            if kind in self._streams and (message := self._streams[kind].read(raw)):
+                return message
+            if kind is Path and (message := deserialise_path(raw)):
+                return check(message)
+            ros = deserialize_message(raw, ros_class(topic.ros_type))
+        except UNUSABLE as error:
+            raise self.topic(kind).refuse(error) from error
+        message = topic.decode(ros, self.arm if kind is State else None)
+        if kind in STREAMS:
+            self._find_stream(message)
+        return message
+
+    def _find_stream(self, message: object) -> Stream:
+        kind = type(message)
+        if kind not in self._streams:
+            self._streams[kind] = Stream(TOPICS[kind], self.encoder, message)
+        return self._streams[kind]
 
     def spin(self, until: Callable[[], object] = lambda: False, timeout: float = math.inf) -> bool:
         """Run callbacks until `until()` holds, and say whether it did before the end."""

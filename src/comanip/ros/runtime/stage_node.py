@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from comanip.messages import Goal, State
+from comanip.messages import Goal, State, WrenchSample
 from comanip.messages.topics import TOPICS
 from comanip.ros.runtime.node import ComanipNode
 
@@ -31,7 +31,7 @@ class StageNode(ComanipNode):
         depth = {"depth": round(STATE_BACKLOG * self.config.task.rate)} if kind is State else {}
         lazy = kind in self.lazy_inputs
         self.inputs[kind] = self.listen(
-            kind, self.deliver, lazy=lazy, newest_only=kind is Goal, **depth
+            kind, self.deliver, lazy=lazy, newest_only=kind in (Goal, WrenchSample), **depth
         )
 
     def deliver(self, message: object) -> None:
