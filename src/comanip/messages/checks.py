@@ -18,7 +18,7 @@ from pydantic_core import from_json
 from comanip import messages as m
 from comanip.arrays import Array
 
-LARGEST_ELEMENT = 1e6  # of an array: far beyond any place, speed, force or stiffness
+LARGEST_ELEMENT = 999.0  # of an array: beyond any place, speed, force or stiffness
 LARGEST_NUMBER = 2.0**31 - 1e6  # of the others: ROS cannot hold a stamp much beyond it
 MOST_ROWS = 10_000  # of a path, or of a list of goals
 LONGEST_TEXT = 100_000  # characters
@@ -127,4 +127,4 @@ def _check_size(field: Field, value: Any) -> None:
         sizes = np.abs(np.array(value, float))
         largest = sizes.max(initial=0, where=~np.isnan(sizes) if field.may_be_nan else True)
         if not largest <= field.limit:
-            raise ValueError(f"its {field.name} is not finite, or is over {field.limit:.2g}")
+            raise ValueError(f"its {field.name} is not finite, or is over {field.limit:.3g}")

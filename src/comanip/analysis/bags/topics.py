@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from comanip.analysis.bag_setup import FRANKA_JOINT
 from comanip.analysis.bags.bag import Bag
 from comanip.analysis.bags.wrench import FRANKA_WRENCHES
 from comanip.errors import InputError
 from comanip.messages.topics import JOINT_STATE, STRING
+from comanip.model.robot_types import parse_franka_joint
 
 WRENCH = "geometry_msgs/msg/WrenchStamped"
 
@@ -119,7 +119,7 @@ def _rank(names: list[str], prefix: str) -> tuple[bool, bool, bool]:
     """Higher for the arm that the settings name, then for a Franka, then for any arm."""
     return (
         any(name.startswith(prefix) for name in names),
-        any(FRANKA_JOINT.fullmatch(name) for name in names),
+        any(parse_franka_joint(name) for name in names),
         any("finger" not in name for name in names),
     )
 
