@@ -20,10 +20,10 @@
       joints: [fr3_joint1, fr3_joint2, fr3_joint3, fr3_joint4, fr3_joint5, fr3_joint6, fr3_joint7]
       end_effector_frame: fr3_hand_tcp
       task:
-        # From activation until the first command: a soft hold.
-        k_pos_x: 200.0
-        k_pos_y: 200.0
-        k_pos_z: 200.0
+        # From activation until the first command: a hold that carries a wrong load.
+        k_pos_x: 110.0
+        k_pos_y: 110.0
+        k_pos_z: 368.0
         k_rot_x: 30.0
         k_rot_y: 30.0
         k_rot_z: 30.0
@@ -34,8 +34,8 @@
         d_rot_x: 3.0
         d_rot_y: 3.0
         d_rot_z: 3.0
-        # 400 N/m × 0.09 m = 36 N on an axis, under the reflex, whatever the target.
-        error_clip: {x: 0.09, y: 0.09, z: 0.09, rx: 0.3, ry: 0.3, rz: 0.3}
+        # 400 N/m × 0.075 m = 30 N, whatever the target.
+        error_clip: {x: 0.075, y: 0.075, z: 0.075, rx: 0.3, ry: 0.3, rz: 0.3}
       limit_error: true
       variable_stiffness:
         enabled: true

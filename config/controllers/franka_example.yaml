@@ -20,7 +20,7 @@
       arm_id: fr3
       arm_prefix: ""
       # From activation until the first command: a soft hold.
-      translational_stiffness: 150.0
+      translational_stiffness: 368.0
       rotational_stiffness: 30.0
       # Its damped pseudo-inverse leaks this spring into the free axes, so keep it weak.
-      nullspace_stiffness: 1.0
+      nullspace_stiffness: 0.05  # More leaks into the free axes, and moves a limp hand.

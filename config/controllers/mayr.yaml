@@ -30,9 +30,9 @@
       wrench:
         apply_wrench: false
       stiffness:  # From activation until the first command: a soft hold.
-        translation: {x: 200.0, y: 200.0, z: 200.0}
+        translation: {x: 110.0, y: 110.0, z: 368.0}
         rotation: {x: 30.0, y: 30.0, z: 30.0}
-        nullspace_stiffness: 1.0
+        nullspace_stiffness: 0.05  # More leaks into the free axes, and moves a limp hand.
       damping:  # Factors on 2√k.
         translation: {x: 1.0, y: 1.0, z: 1.0}
         rotation: {x: 0.3, y: 0.3, z: 0.3}

@@ -3,15 +3,13 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from comanip.arrays import Array
 from comanip.messages import Goal, Path, Transition
 
 SET_OFF = 0.003  # m
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class TrialContext:
     """Its stamp and origin are the onset's; the rest is the latest to have arrived in time."""
 
@@ -39,14 +37,3 @@ def sample_path(path: Path, values: Array, stamp: float) -> Array:
     after = max(int(t.searchsorted(elapsed)), 1)
     share = (elapsed - t[after - 1]) / (t[after] - t[after - 1])
     return values[after - 1] + share * (values[after] - values[after - 1])
-
-
-def is_sound(path: Path) -> bool:
-    """Whether a path can be followed at all. Anyone can publish on its topic."""
-    series = (path.position, path.velocity, path.acceleration)
-    return (
-        len(path.t) >= 2
-        and all(values.shape == (len(path.t), 3) for values in series)
-        and all(np.isfinite(values).all() for values in (path.t, *series))
-        and bool((np.diff(path.t) > 0).all())
-    )

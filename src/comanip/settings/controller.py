@@ -32,21 +32,13 @@ class Controller:
     from_base: bool  # Targets are in link0's frame, not in that of the URDF's root.
     filter_time: float  # s, of its first-order filter on pose and gains; 0 if negligible
     fixed_damping: bool  # Otherwise damping is 2√k, and goes with the stiffness.
+    clips_error: bool  # Its pull is bounded, however far the hand is from its target.
     sole_publisher: bool  # It ignores a topic that has a second publisher.
     safe_to_activate: bool  # It stays where it is when activated.
 
     @property
     def stiffness_by_service(self) -> bool:
         return "/srv/" in self.stiffness_type
-
-    @property
-    def blind_stiffness(self) -> float:
-        """In N/m, for a release in which the rest pose cannot follow the hand."""
-        return 0.0 if self.fixed_damping else BLIND_STIFFNESS
-
-    def compute_least_stiffness(self, damping: float) -> float:
-        """The stiffness in N/m that keeps this damping, in N·s/m, on a limp axis."""
-        return 0.0 if self.fixed_damping else (damping / 2) ** 2
 
 
 CONTROLLERS: dict[str, Controller] = {
@@ -62,6 +54,7 @@ CONTROLLERS: dict[str, Controller] = {
         from_base=False,
         filter_time=0.0,
         fixed_damping=True,
+        clips_error=True,
         sole_publisher=True,
         safe_to_activate=True,
     ),
@@ -77,6 +70,7 @@ CONTROLLERS: dict[str, Controller] = {
         from_base=True,
         filter_time=-0.001 / math.log(1 - 0.005),  # 0.005 per 1 ms cycle
         fixed_damping=False,
+        clips_error=False,
         sole_publisher=False,
         safe_to_activate=False,
     ),
@@ -97,6 +91,7 @@ CONTROLLERS: dict[str, Controller] = {
         from_base=False,
         filter_time=0.0,
         fixed_damping=False,
+        clips_error=False,
         sole_publisher=False,
         safe_to_activate=True,
     ),
@@ -152,7 +147,4 @@ def read_controllers_file(name: ControllerName) -> dict[str, Any]:
 def load_controller_parameters(settings: ControllerSettings) -> dict[str, Any]:
     """The controller's own parameters as we ship them, by their dotted names."""
     nodes = read_controllers_file(settings.name)
-    values = by_dotted_name(nodes[settings.description.node]["ros__parameters"])
-    if settings.description.fixed_damping:
-        values |= {f"task.d_pos_{axis}": settings.damping for axis in "xyz"}
-    return values
+    return by_dotted_name(nodes[settings.description.node]["ros__parameters"])

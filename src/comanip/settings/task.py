@@ -27,6 +27,9 @@ class TaskSettings(Section):
     handover_stiffness: float = parameter(
         400.0, "N/m", "On every axis, while the robot leads a hand-over.", gt=0, le=900
     )
+    landing: bool = parameter(
+        True, "", "After a hand-over, ease the hand onto the goal. If not, only brake an overshoot."
+    )
     rotational_stiffness: float = parameter(
         30.0, "N·m/rad", "Holds the orientation in every phase.", ge=5, le=60
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.controllers.adapter import CommandAdapter
+from comanip.control.controllers.adapter import make_adapter
 from comanip.control.stages.pipeline import Pipeline
 from comanip.errors import RefusedError
 from comanip.inference.profile import Profile
@@ -31,7 +31,7 @@ class Lockstep:
         self.rig = Rig(config)
         self.pipeline = Pipeline(self.rig.arm, config, profile)
         self.experimenter = Experimenter(config, self.rig, scripts)
-        self._adapter = CommandAdapter(config)
+        self._adapter = make_adapter(config)
         self._by_service = config.controller.description.stiffness_by_service
         self._held: Array | None = None
 
@@ -130,6 +130,8 @@ class Lockstep:
                 self._command(message)
             elif isinstance(message, (Phase, Release)):
                 self.experimenter.hear(message)
+                if message is Phase.ARMING and not self.rig.controller_is_active:
+                    self.rig.start_controller()
         return messages
 
     def _command(self, command: Command) -> None:
@@ -137,6 +139,8 @@ class Lockstep:
         assert state is not None
         target = self._adapter.adapt(command, state, self._held)
         self.rig.send(target)
+        if self._adapter.must_stop and self.rig.controller_is_active:
+            self.rig.stop_controller()
         if self._by_service:
             asked = target.stiffness[:3]
             unanswered = self.rig.conditions.service_hangs

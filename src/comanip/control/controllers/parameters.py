@@ -5,33 +5,45 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from comanip.config import Config
+from comanip.control.safety.hold import compute_blind_stiffness
 from comanip.model.arm import Arm
 from comanip.settings.controller import CRISP_CEILING, load_controller_parameters
 
-CLIP_OVER_SPRING = 1.2  # The clip leaves our own spring alone …
-CLIP_UNDER_REFLEX = 0.9  # … and bites before the robot's reflex does.
+CLIP_UNDER_REFLEX = 0.9  # The clip bites before the robot's reflex does.
+MOST_POSTURE = 0.2  # N·m/rad; more moves a limp hand, where the null space is not exact
 TIP_PARAMETERS = {"crisp": "end_effector_frame", "mayr": "end_effector"}
 
 Values = Mapping[str, Any]
 Mending = tuple[str, Any, str]  # a parameter, the value that it needs, and the harm until then
 
 
+def compute_error_clip(config: Config) -> float:
+    """In m on each axis: the offset at which the greatest stiffness gives the greatest force."""
+    force = min(config.limits.max_force, CLIP_UNDER_REFLEX * config.controller.reflex_force)
+    return math.floor(1e4 * force / config.limits.max_stiffness) / 1e4
+
+
 def compute_controller_parameters(config: Config, arm: Arm) -> dict[str, Any]:
-    """The shipped parameters, with this arm's names and these limits."""
+    """The shipped parameters, with this arm's names and these limits.
+
+    Until our first command, the controller holds the hand as we do when the state is lost.
+    """
     values = load_controller_parameters(config.controller)
     name, limits = config.controller.name, config.limits
     if name in TIP_PARAMETERS:
         values |= {"joints": list(arm.joint_names), TIP_PARAMETERS[name]: arm.tip_frame}
     if name == "crisp":
-        force = min(
-            CLIP_OVER_SPRING * limits.max_force, CLIP_UNDER_REFLEX * config.controller.reflex_force
-        )
-        clip = round(force / limits.max_stiffness, 4)
-        values |= {f"task.error_clip.{axis}": clip for axis in "xyz"}
+        for axis, stiffness in zip("xyz", compute_blind_stiffness(limits).tolist(), strict=True):
+            values[f"task.k_pos_{axis}"] = stiffness
+            values[f"task.d_pos_{axis}"] = config.controller.damping
+            values[f"task.error_clip.{axis}"] = compute_error_clip(config)
         values[CRISP_CEILING] = limits.max_stiffness
     elif name == "mayr":
         values["wrench_ee_frame"] = arm.tip_frame
+        for axis, stiffness in zip("xyz", compute_blind_stiffness(limits).tolist(), strict=True):
+            values[f"stiffness.translation.{axis}"] = stiffness
     else:
+        values["translational_stiffness"] = float(compute_blind_stiffness(limits).max())
         # It puts `arm_id` alone before its joints' names, and `arm_prefix` before its pose's.
         values["arm_id"] = arm.joint_names[0].removesuffix("_joint1")
         values["arm_prefix"] = values["arm_id"].rpartition("_")[0]
@@ -53,15 +65,19 @@ Rule = tuple[str, float, float, str]  # a parameter, its harmless range, and the
 
 def _crisp_rules(config: Config) -> Iterator[Rule]:
     damping, limits = config.controller.damping, config.limits
-    longest_clip = CLIP_UNDER_REFLEX * config.controller.reflex_force / limits.max_stiffness + 1e-4
-    for axis in "xyz":
+    clip = compute_error_clip(config)
+    for axis, stiffness in zip("xyz", compute_blind_stiffness(limits).tolist(), strict=True):
+        yield (
+            f"task.k_pos_{axis}", 0.9 * stiffness, 1.001 * stiffness,
+            "once activated, it drops the load or pulls past limits.max_force",
+        )  # fmt: skip
         yield (
             f"task.d_pos_{axis}", 0.8 * damping, 1.25 * damping,
             "damping is not controller.damping (unless positive, it follows task.k_pos)",
         )  # fmt: skip
         yield (
-            f"task.error_clip.{axis}", 0.0, longest_clip,
-            "a target that is left behind can pull up to the reflex",
+            f"task.error_clip.{axis}", 0.9 * clip, clip + 1e-4,
+            "its bound on the force is not limits.max_force",
         )  # fmt: skip
     yield "limit_error", True, True, "nothing bounds the force if our nodes die"
     yield CRISP_CEILING, limits.max_stiffness, math.inf, "it caps the stiffness that we stream"
@@ -83,8 +99,13 @@ def _mayr_rules(config: Config) -> Iterator[Rule]:
     for axis in "xyz":
         yield f"damping.translation.{axis}", 0.9, 1.0, "the limp arm has too little damping"
     yield "wrench.apply_wrench", False, False, "it pushes with a force that passes no limit of ours"
-    yield "stiffness.nullspace_stiffness", 0.0, 5.0, "the posture spring leaks into the free axes"
+    yield (
+        "stiffness.nullspace_stiffness",
+        0.0,
+        MOST_POSTURE,
+        "the posture spring leaks into the free axes",
+    )
 
 
 def _example_rules(config: Config) -> Iterator[Rule]:
-    yield "nullspace_stiffness", 0.0, 5.0, "the posture spring leaks into the free axes"
+    yield "nullspace_stiffness", 0.0, MOST_POSTURE, "the posture spring leaks into the free axes"

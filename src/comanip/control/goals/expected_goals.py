@@ -6,30 +6,51 @@ from comanip.arrays import Array
 from comanip.config import Config
 from comanip.inference.goal.priors import PriorSource
 from comanip.inference.profile import Profile
-from comanip.messages import Guess, KnownGoals
+from comanip.messages import PLANNING_PHASES, Guess, KnownGoals, Phase
+from comanip.model.arm import Arm
 
 
 class ExpectedGoals(PriorSource):
-    """The configured goals and guess, updated from their topics."""
+    """The configured goals and guess, updated from their topics.
 
-    def __init__(self, config: Config, profile: Profile) -> None:
+    A published guess serves one trial. `problem` says why the last one was refused.
+    """
+
+    def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         super().__init__(profile, config.inference)
+        self.problem = ""
+        self._arm = arm
         self._usual_width = config.inference.width
+        self._published: Guess | None = None
+        self._in_use: Guess | None = None
 
-    def note(self, message: Guess | KnownGoals) -> None:
-        """Take a message in. Anyone can publish these, so one that makes no sense is ignored."""
-        if isinstance(message, KnownGoals):
-            if np.isfinite(message.positions).all() and np.isfinite(message.widths).all():
-                widths = np.where(message.widths > 0, message.widths, self._usual_width)
-                self.set_known_goals(message.positions, widths)
-        elif np.isfinite(message.position).all() and np.isfinite(message.covariance).all():
-            self.set_guess(message.position, message.covariance)
+    @property
+    def has_guess(self) -> bool:
+        return self._published is not None
+
+    def note(self, message: Guess | KnownGoals | Phase) -> None:
+        match message:
+            case Guess():
+                self._take_guess(message)
+            case KnownGoals():
+                self.set_known_goals(message.positions, message.widths)
+                if not len(message.widths):
+                    self._drop_guess()
+            case Phase.OBSERVING:
+                self._in_use = self._published
+            case Phase() if message not in PLANNING_PHASES:
+                if self._in_use is not None and self._in_use is self._published:
+                    self._drop_guess()
 
     def find_only_goal(self, start: Array) -> Guess | None:
         """Where a reach from `start` must be going, if there is just one such place."""
+        if self._published:
+            is_elsewhere = np.linalg.norm(self._published.position - start) > self._usual_width
+            return self._published if is_elsewhere else None
         prior = self.choose(start)
+        is_given = prior.widths is not None or any(self._settings.guess)  # not merely learned
         elsewhere = np.linalg.norm(prior.positions - start, axis=1) > self._usual_width
-        if elsewhere.sum() != 1:
+        if not is_given or elsewhere.sum() != 1:
             return None
         return Guess(prior.positions[elsewhere][0], prior.covariances[elsewhere][0])
 
@@ -41,3 +62,30 @@ class ExpectedGoals(PriorSource):
             if distances.min() < max(prior.widths[distances.argmin()], 2 * self._usual_width):
                 return float(prior.widths[distances.argmin()])
         return self._usual_width
+
+    def _take_guess(self, guess: Guess) -> None:
+        self._drop_guess()
+        placement = _locate_frame(self._arm, guess.frame)
+        if placement is None:
+            self.problem = (
+                f"The guess is in the frame {guess.frame!r}, which is not fixed to the robot's "
+                f"base: publish it in {self._arm.root_frame}."
+            )
+            return
+        turn, origin = placement[:3, :3], placement[:3, 3]
+        self._published = Guess(origin + turn @ guess.position, turn @ guess.covariance @ turn.T)
+        self.set_guess(self._published.position, self._published.covariance)
+
+    def _drop_guess(self) -> None:
+        self._published, self._guess, self.problem = None, None, ""
+
+
+def _locate_frame(arm: Arm, name: str) -> Array | None:
+    """The 4×4 placement, in the controller's frame, of a link that no joint moves."""
+    name = name.removeprefix("/")
+    if name in ("", arm.root_frame):
+        return np.eye(4)
+    fixed = {frame.name: frame.placement for frame in arm.model.frames if not frame.parentJoint}
+    if name not in fixed or arm.root_frame not in fixed:
+        return None
+    return fixed[arm.root_frame].actInv(fixed[name]).homogeneous

@@ -1,64 +1,89 @@
-"""Keeping the rest pose clear of joint limits and singular poses."""
+"""How far the hand is from joint limits and singular poses, and whether a goal can be reached."""
+
+import math
 
 import numpy as np
+import pinocchio as pin
 
 from comanip.arrays import Array
-from comanip.control.safety.workspace import LOOK_AHEAD
-from comanip.messages import State
+from comanip.control.safety.workspace import Workspace
 from comanip.model.arm import Arm
 from comanip.settings.limits import LimitSettings
 
-PROBE = 1e-3  # of the way to the rest pose, for the singular value's slope
-NUDGE = 0.01  # m
+PROBE = 1e-4  # m, for the singular value's slope
+STRIDE = 0.02  # m; the joints follow a straight line in steps of this length
+TOLERANCE = 0.003  # m
 
 
-class _Posture:
-    """What follows, to first order, if the hand moves with its orientation held."""
+class Clearance:
+    """The margins at one posture, and how a move with the orientation held uses them up.
 
-    def __init__(self, arm: Arm, q: Array) -> None:
-        self._arm, self._q = arm, q
-        self._jacobian = _task_jacobian(arm, q)
-        self.squares, self.directions = np.linalg.eigh(self._jacobian @ self._jacobian.T)
-
-    def compute_joint_step(self, offset: Array) -> Array:
-        twist = np.concatenate([offset, np.zeros(3)])[: len(self._jacobian)]
-        shares = twist @ self.directions / (self.squares + 1e-9)
-        return self._jacobian.T @ (self.directions @ shares)
-
-    def compute_singular_loss(self, joint_step: Array) -> float:
-        """The fall in the least singular value's square, which is in proportion to the travel."""
-        probed = self.directions[:, 0] @ _task_jacobian(self._arm, self._q + PROBE * joint_step)
-        return (self.squares[0] - probed @ probed) / PROBE
-
-
-def compute_clear_fraction(arm: Arm, limits: LimitSettings, q: Array, offset: Array) -> float:
-    """How much of an offset the hand can follow, orientation held, before it meets a margin.
-
-    An arm already inside a margin may be pulled out of it, but no further in.
+    There is one margin for each joint's upper limit, then for each lower one, in rad, and last
+    one for the square of the Jacobian's least singular value, which is in proportion to travel.
     """
-    posture = _Posture(arm, q)
-    joint_step = posture.compute_joint_step(offset)
-    room = np.concatenate(
-        [
-            arm.upper - limits.joint_margin - q,
-            q - arm.lower - limits.joint_margin,
-            [posture.squares[0] - limits.singularity_margin**2],
-        ]
-    ).clip(min=0)
-    needed = np.concatenate([joint_step, -joint_step, [posture.compute_singular_loss(joint_step)]])
-    short = needed > room
-    return float((room[short] / needed[short]).min(initial=1.0))
+
+    def __init__(self, arm: Arm, limits: LimitSettings, q: Array) -> None:
+        jacobian = _task_jacobian(arm, q)
+        squares, directions = np.linalg.eigh(jacobian @ jacobian.T)
+        linear = np.zeros((len(squares), 3))
+        linear[:, : min(3, len(squares))] = directions[:3].T
+        self.joint_steps = jacobian.T @ (directions / (squares + 1e-9)) @ linear  # rad/m, n×3
+        outwards = linear[0] / (math.hypot(*linear[0]) + 1e-9)
+        probed = directions[:, 0] @ _task_jacobian(arm, q + PROBE * self.joint_steps @ outwards)
+        singular_loss = (squares[0] - probed @ probed) / PROBE * outwards
+        self.slopes = np.vstack((self.joint_steps, -self.joint_steps, singular_loss))  # per m
+        self.room = np.concatenate(
+            (
+                arm.upper - limits.joint_margin - q,
+                q - arm.lower - limits.joint_margin,
+                [squares[0] - limits.singularity_margin**2],
+            )
+        )
+
+    def compute_room(self, travel: Array) -> Array:
+        """What is left of each margin once the hand has moved this far, in m."""
+        return self.room - self.slopes @ travel
+
+    def compute_clear_fraction(self, travel: Array, offset: Array) -> float:
+        """How much of a further offset the hand can follow before it meets a margin.
+
+        An arm already inside a margin may be pulled out of it, but no further in.
+        """
+        room, needed = np.maximum(self.compute_room(travel), 0.0), self.slopes @ offset
+        short = needed > room
+        return float((room[short] / needed[short]).min()) if short.any() else 1.0
 
 
-def compute_stretch_offset(arm: Arm, limits: LimitSettings, state: State) -> Array:
-    """The way back from a soft wall before the nearest singular pose, in m. Zero far from one."""
-    posture = _Posture(arm, state.q)
-    weakest = np.concatenate([posture.directions[:, 0], np.zeros(2)])[:3]
-    weakest /= np.linalg.norm(weakest) + 1e-9
-    slope = posture.compute_singular_loss(posture.compute_joint_step(NUDGE * weakest)) / NUDGE
-    outwards = np.sign(slope) * weakest
-    room = (posture.squares[0] - limits.singularity_margin**2) / (abs(slope) + 1e-9)
-    return -max(limits.wall_depth + LOOK_AHEAD * state.velocity @ outwards - room, 0) * outwards
+def follow_line(arm: Arm, limits: LimitSettings, q: Array, target: Array) -> Array | None:
+    """The joints after a straight move with the orientation held. None if a margin stops it."""
+    start = arm.hand_placement(q).copy()
+    strides = int(math.dist(target, start.translation) / STRIDE) + 2
+    least_singular, least_room = limits.singularity_margin, limits.joint_margin
+    for index, point in enumerate([*np.linspace(start.translation, target, strides), target]):
+        hand, jacobian = arm.hand_placement(q).copy(), _task_jacobian(arm, q)
+        twist = np.append(point - hand.translation, pin.log3(start.rotation @ hand.rotation.T))
+        step, _, _, singular = np.linalg.lstsq(jacobian, twist[: len(jacobian)], None)
+        room = np.minimum(q - arm.lower, arm.upper - q).min()
+        if index == 0:  # An arm that starts inside a margin may leave it.
+            least_singular, least_room = (
+                min(least_singular, 0.9 * singular[-1]),
+                min(least_room, room - 1e-3),
+            )
+        if singular[-1] < least_singular or room < least_room:
+            return None
+        q = q + step
+    return q if math.dist(arm.hand_placement(q).translation, target) < TOLERANCE else None
+
+
+def explain_unreachable(arm: Arm, limits: LimitSettings, q: Array, goal: Array) -> str:
+    """Why the robot must not lead to this goal. Empty if it may."""
+    workspace = Workspace(arm, limits)
+    place = f"The goal, at {workspace.in_base_frame(goal).round(2).tolist()} m from the base,"
+    if not workspace.contains(goal):
+        return f"{place} is outside limits.workspace_min and limits.workspace_max."
+    if follow_line(arm, limits, q, workspace.pull_inside(goal)) is None:
+        return f"{place} is out of reach with the hand's orientation held: choose a nearer one."
+    return ""
 
 
 def _task_jacobian(arm: Arm, q: Array) -> Array:

@@ -6,122 +6,170 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.safety.clearance import compute_clear_fraction, compute_stretch_offset
+from comanip.control.safety.clearance import Clearance
+from comanip.control.safety.hold import compute_blind_stiffness, place_blind_hold
+from comanip.control.safety.walls import Walls
 from comanip.control.safety.workspace import Workspace
 from comanip.control.spring import LIMP, Spring
-from comanip.messages import Command, State
+from comanip.messages import NO_WRENCH, ZERO, Command, State
+from comanip.model import GRAVITY
 from comanip.model.arm import Arm
 
-BRAKE_ONSET = 0.9  # of the speed limit, so that the brake bites before the limit is passed
-BRAKE_DAMPING = 120.0  # N·s/m
-COMMAND_LAG = 0.02  # s; how long a command may be in force after the state that it answers
-DRIFT = 0.0003  # m by which a hand that swerves or speeds up may stretch the spring meanwhile
+CLEARANCE_RANGE = 0.02  # rad that a joint may turn before the margins are worked out anew
+LONGEST_LEVER = 0.15  # m from the hand to the centre of a weighed load
+FARTHEST_REST = 1e3  # m
 
 
 class Limiter:
     """Turns the spring that is asked for into a safe command.
 
-    Each limit on the rest position only shortens its offset from the hand, so none undoes another.
+    The protections are forces that add up: the hold first, then the brake and the walls. A pull
+    may act across them but never against them, and gets what they leave of `limits.max_force`.
     """
 
-    def __init__(self, arm: Arm, config: Config, state: State) -> None:
-        self._arm = arm
-        self._limits = config.limits
-        self._workspace = Workspace(arm, config.limits)
+    def __init__(self, arm: Arm, config: Config) -> None:
+        self.workspace = Workspace(arm, config.limits)
+        self.pull = ZERO  # N, that the last command adds beyond the protections
+        self.carried_force = 0.0  # N upwards, with which a hold or a wall keeps the hand's height
+        self.is_blocked = False  # whether a wall or a margin held the last pull back
+        self._arm, self._limits = arm, config.limits
+        self._walls = Walls(arm, config.limits, self.workspace)
         self._rotational = np.full(3, config.task.rotational_stiffness)
-        self._rest = state.position
-        self._orientation = state.orientation
-        self._stiffness = np.zeros(3)
-        self.force = np.zeros(3)  # N, that the last command puts on the hand
+        self._support = NO_WRENCH
+        self._stiffness = ZERO
+        self._pull_rest: Array | None = None
+        self._orientation: Array | None = None
+        self._is_blind = False
+        self._clearance: tuple[Clearance, State] | None = None
 
-    def command(
-        self, stamp: float, dt: float, state: State, spring: Spring, walls: bool
-    ) -> Command:
-        """The command that follows the last one after `dt` seconds, for a fresh state."""
-        spring = self._discard_nonsense(spring)
-        stiffness = self._limit_stiffness(spring.stiffness)
-        force = stiffness * (spring.rest - state.position)
-        protection = self._brake(state.velocity)
-        if walls:
-            protection += self._limits.max_stiffness * self._find_way_back(state)
-        if protection.any():
-            # A strategy must not outweigh the protection, only act across it.
-            direction = protection / np.linalg.norm(protection)
-            force = force - min(force @ direction, 0) * direction + protection
-            stiffness = np.where(force != 0, self._limits.max_stiffness, stiffness)
+    def set_support(self, wrench: Array) -> None:
+        """Carry a weighed load from now on, with this force and this torque about the hand."""
+        most = GRAVITY * self._limits.max_load
+        bounds = np.array([0.0, 0.0, most, *[LONGEST_LEVER * most] * 2, 0.0])
+        self._support = np.nan_to_num(wrench).clip(-bounds, bounds)
 
-        offset = np.divide(force, stiffness, out=np.zeros(3), where=stiffness > 0)
-        if offset.any():
-            offset = self._limit_speed(self._limit_force(offset, state), state.position, dt)
-            offset = self._limit_workspace(offset, state)
-            offset = self._limit_clearance(offset, state)
+    def command(self, dt: float, state: State, spring: Spring, holds: bool = False) -> Command:
+        """The command that follows the last one after `dt` seconds, for a fresh state.
+
+        If the spring `holds`, it is a protection, and the hand may be dragged out of the box.
+        """
+        limits = self._limits
+        clearance, travel = self._update_clearance(state)
+        walls = self._walls.compute_walls(state, clearance, travel, armed=not holds)
+        brake = self._walls.compute_brake(state)
+        protections = [self._limit_force(f) for f in (*walls, brake) if f is not None]
+        force = ZERO
+        if holds:
+            hold = spring.stiffness * (spring.rest - state.position)
+            # The weight comes first: a load that sinks has no floor but the table.
+            force = self._limit_force(np.array([0.0, 0.0, hold[2]]))
+            protections.append(hold - force)
+        if protections:
+            force = self._add_within_limit(force, np.sum(protections, axis=0))
+        self.carried_force = float(force[2]) if abs(state.velocity[2]) < 0.05 else 0.0
+
+        stiffness = spring.stiffness if holds else ZERO
+        self.pull, self.is_blocked = ZERO, False
+        if holds or spring is LIMP or not self._makes_sense(spring):
+            self._pull_rest = state.position
+        else:
+            stiffness = self._limit_stiffness(spring.stiffness)
+            offset = self._limit_speed(spring.rest - state.position, state.position, dt)
+            wanted = self._limit_force(stiffness * offset)
+            pull = self._give_way(wanted, protections)
+            pull = self._limit_clearance(self._limit_workspace(pull, state), clearance, travel)
+            self.is_blocked = bool(walls) or bool(pull @ pull < 0.5 * (wanted @ wanted))
+            self.pull = self._add_within_limit(force, pull) - force
+            self._pull_rest = state.position + _divide(self.pull, stiffness)
+            force = force + self.pull
+
+        offset = _divide(force, stiffness)
+        if protections or (force.any() and not self.workspace.contains(state.position + offset)):
+            stiffness = np.where(force != 0, limits.max_stiffness, stiffness)
+            offset = _divide(force, stiffness)
         self._orientation = self._limit_twist(state.orientation)
-        return self._emit(stamp, state, offset, self._limit_stiffness_rate(stiffness, dt))
+        self._is_blind = False
+        return self._emit(state.stamp, dt, state.position + offset, stiffness, self._orientation)
 
-    def release(self, stamp: float, last_state: State) -> Command:
-        """No pull at all, for when the hand's position is not known."""
-        return self._emit(stamp, last_state, np.zeros(3), np.zeros(3))
+    def hold_blind(self, stamp: float, dt: float, last_state: State) -> Command:
+        """The command for when the hand's position is not known, or no other will follow."""
+        self._is_blind, self._pull_rest, self.pull = True, None, ZERO
+        rest = place_blind_hold(self._limits, last_state, self.carried_force)
+        hand = last_state.position
+        rest = hand + self.workspace.clip_offset(hand, rest - hand)
+        orientation = last_state.orientation if self._orientation is None else self._orientation
+        return self._emit(stamp, dt, rest, compute_blind_stiffness(self._limits), orientation)
 
-    def _emit(self, stamp: float, state: State, offset: Array, stiffness: Array) -> Command:
-        self._rest, self._stiffness = state.position + offset, stiffness
-        self.force = stiffness * offset
-        all_axes = np.concatenate([stiffness, self._rotational])
-        return Command(stamp, self._rest, self._orientation, all_axes)
+    def _emit(self, stamp: float, dt: float, rest: Array, stiffness: Array, turn: Array) -> Command:
+        self._stiffness = self._limit_stiffness_rate(stiffness, dt)
+        all_axes = np.concatenate((self._stiffness, self._rotational))
+        return Command(stamp, rest, turn, all_axes, self._support)
 
-    def _discard_nonsense(self, spring: Spring) -> Spring:
-        sane = np.abs(spring.rest).max() < 1e3 and np.isfinite(spring.stiffness).all()
-        return spring if sane else LIMP
+    def _update_clearance(self, state: State) -> tuple[Clearance, Array]:
+        known = self._clearance
+        if known is None or abs(state.q - known[1].q).max() > CLEARANCE_RANGE:
+            known = self._clearance = Clearance(self._arm, self._limits, state.q), state
+        return known[0], state.position - known[1].position
 
-    def _find_way_back(self, state: State) -> Array:
-        """The box's corners are out of reach, so a hand on a wall could slide into the stretch."""
-        offset = self._workspace.compute_wall_offset(state)
-        if offset.any():
-            offset += compute_stretch_offset(self._arm, self._limits, state)
-        return offset
-
-    def _brake(self, velocity: Array) -> Array:
-        speed = math.hypot(*velocity)
-        excess = speed - BRAKE_ONSET * self._limits.max_speed
-        return -BRAKE_DAMPING * excess / speed * velocity if excess > 0 else np.zeros(3)
+    def _makes_sense(self, spring: Spring) -> bool:
+        size = sum(map(abs, spring.rest.tolist()))
+        return size < FARTHEST_REST and math.isfinite(sum(spring.stiffness.tolist()))
 
     def _limit_stiffness(self, stiffness: Array) -> Array:
-        return stiffness.clip(0, self._limits.max_stiffness)
+        return np.minimum(np.maximum(stiffness, 0.0), self._limits.assist_stiffness)
 
     def _limit_stiffness_rate(self, stiffness: Array, dt: float) -> Array:
         return np.minimum(stiffness, self._stiffness + self._limits.stiffness_rate * dt)
 
-    def _limit_force(self, offset: Array, state: State) -> Array:
-        """Bound the offset for the greatest stiffness, not the present one.
+    def _limit_force(self, force: Array) -> Array:
+        size, most = math.hypot(*force.tolist()), self._limits.max_force
+        return force if size <= most else force * (most / size)
 
-        The force then holds whichever stiffness the controller has: pose and stiffness travel
-        apart, and a stiffness service can hang.
-        """
-        length = math.hypot(*offset)
-        retreat = max(-COMMAND_LAG * float(state.velocity @ offset) / length, 0)
-        longest = max(self._limits.max_force / self._limits.max_stiffness - retreat - DRIFT, 0)
-        return offset * min(longest / length, 1)
+    def _add_within_limit(self, force: Array, extra: Array) -> Array:
+        """`force`, and as much of `extra` as the force limit has room for."""
+        total, most = force + extra, self._limits.max_force
+        if math.hypot(*total.tolist()) <= most or not extra.any():
+            return total
+        size, overlap = float(extra @ extra), float(force @ extra)
+        spare = max(most**2 - float(force @ force), 0.0)
+        return force + extra * ((math.sqrt(overlap**2 + size * spare) - overlap) / size)
+
+    def _give_way(self, pull: Array, protections: list[Array]) -> Array:
+        for protection in protections:
+            pull = (
+                pull - min(float(pull @ protection), 0.0) / (protection @ protection) * protection
+            )
+        # In a corner, clearing one wall can lead into another.
+        return pull if all(pull @ protection > -1e-9 for protection in protections) else ZERO
 
     def _limit_speed(self, offset: Array, hand: Array, dt: float) -> Array:
         """The rest position may fall back towards the hand at once, but leaves it slowly."""
-        previous = self._rest - hand
-        free = offset.clip(np.minimum(previous, 0), np.maximum(previous, 0))
-        length = math.hypot(*(offset - free))
-        longest = self._limits.max_speed * dt
-        return offset if length <= longest else free + (offset - free) * longest / length
+        previous = ZERO if self._pull_rest is None else self._pull_rest - hand
+        free = np.minimum(np.maximum(offset, np.minimum(previous, 0.0)), np.maximum(previous, 0.0))
+        length, longest = math.hypot(*(offset - free).tolist()), self._limits.max_speed * dt
+        return offset if length <= longest else free + (offset - free) * (longest / length)
 
-    def _limit_workspace(self, offset: Array, state: State) -> Array:
-        return self._workspace.clip_offset(state.position, offset)
+    def _limit_workspace(self, pull: Array, state: State) -> Array:
+        stiffness = self._limits.max_stiffness
+        return stiffness * self.workspace.clip_offset(state.position, pull / stiffness)
 
-    def _limit_clearance(self, offset: Array, state: State) -> Array:
-        return offset * compute_clear_fraction(self._arm, self._limits, state.q, offset)
+    def _limit_clearance(self, pull: Array, clearance: Clearance, travel: Array) -> Array:
+        return pull * clearance.compute_clear_fraction(travel, pull / self._limits.max_stiffness)
 
     def _limit_twist(self, hand: Array) -> Array:
         """The held orientation, slipped towards the hand's if that is far. Its sign never flips."""
-        held = self._orientation
+        held = hand if self._orientation is None else self._orientation
         cosine = float(held @ hand)
+        if self._is_blind:  # The hand may have been turned while we could not see it.
+            return math.copysign(1, cosine) * hand
         slack = self._limits.max_twist / 2  # quaternions turn by half the angle
         if abs(cosine) >= math.cos(slack):
             return held
         hand = math.copysign(1, cosine) * hand
         away = held - abs(cosine) * hand
         return math.cos(slack) * hand + math.sin(slack) * away / np.linalg.norm(away)
+
+
+def _divide(force: Array, stiffness: Array) -> Array:
+    """The offset that gives a force. There is none on an axis without stiffness."""
+    return np.divide(force, stiffness, out=np.zeros(3), where=stiffness > 0)

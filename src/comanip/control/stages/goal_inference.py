@@ -53,7 +53,7 @@ class GoalInference:
         self._period = 1 / config.task.replan_rate
         self._sample_time = 1 / config.task.rate
         self._strategy = find_strategy(config.task.strategy)
-        self._expected = ExpectedGoals(config, profile)
+        self._expected = ExpectedGoals(arm, config, profile)
         self._estimator = GoalEstimator(profile, config.inference)
         self._recent = RecentStates(round(MEMORY * config.task.rate))
         self._phase = Phase.DISARMED
@@ -87,6 +87,7 @@ class GoalInference:
                 self._onset, self._in_trial = None, False
             case Phase():
                 self._phase = message
+                self._expected.note(message)
                 if message not in PLANNING_PHASES:
                     self._forget_trial()
             case StrategyChoice():

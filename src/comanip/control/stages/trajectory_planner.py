@@ -42,7 +42,7 @@ class TrajectoryPlanner:
         self._task = config.task
         self._deadline = config.task.plan_deadline if timed else None
         self._transitions = profile.transition
-        self._expected = ExpectedGoals(config, profile)
+        self._expected = ExpectedGoals(arm, config, profile)
         self._recent = RecentStates(round(MEMORY * config.task.rate))
         self._max_speed = min(config.planner.max_speed, config.limits.max_speed)
         settings = config.planner.model_copy(update={"max_speed": self._max_speed})

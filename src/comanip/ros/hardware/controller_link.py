@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from comanip.control.controllers.adapter import CommandAdapter
+from comanip.control.controllers.adapter import CommandAdapter, make_adapter
 from comanip.messages import Command, State
 from comanip.messages.encoding import Encoder
 from comanip.messages.topics import Delivery
@@ -41,7 +41,6 @@ class ControllerLink:
         self._settle_time = POSES_FIRST + FILTER_SETTLING * settings.description.filter_time
         self._adapter: CommandAdapter | None = None
         self._poses_since = math.inf
-        self._last: tuple[Command, State] | None = None
 
     @property
     def connected(self) -> bool:
@@ -59,10 +58,9 @@ class ControllerLink:
 
     def send(self, command: Command, state: State, allowed: bool) -> None:
         """`allowed` says that the controller is there, and reads a pose as we mean it."""
-        self._last = command, state
         if not allowed:
             if self._adapter:
-                self._stiffness.send(self._adapter.release(command, state), urgent=True)
+                self._stiffness.send(self._adapter.part(command), urgent=True)
             self._adapter, self._poses_since = None, math.inf
         elif self._adapter:
             target = self._adapter.adapt(command, state, self._stiffness.held)
@@ -72,15 +70,15 @@ class ControllerLink:
             self._send_pose(command)
             self._poses_since = min(self._poses_since, command.stamp)
             if command.stamp - self._poses_since >= self._settle_time:
-                self._adapter = CommandAdapter(self._node.config)
+                self._adapter = make_adapter(self._node.config)
 
-    def release(self) -> Command | None:
-        """Send the last word, and return it. None if the controller has had no stiffness."""
-        if self._last is None or self._adapter is None:
+    def part(self, hold: Command) -> Command | None:
+        """Leave this hold behind, and return what was sent. None if nothing ever was."""
+        if self._adapter is None:
             return None
-        target = self._adapter.release(*self._last)
-        self._stiffness.send(target, urgent=True)
+        target = self._adapter.part(hold)
         self._send_pose(target)
+        self._stiffness.send(target, urgent=True)
         return target
 
     def _send_pose(self, command: Command) -> None:

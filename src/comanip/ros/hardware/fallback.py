@@ -10,7 +10,7 @@ from comanip.messages import Command
 from comanip.ros.hardware.controller_checks import ControllerChecks
 from comanip.ros.hardware.stiffness_port import open_stiffness_port
 from comanip.ros.runtime.node import ComanipNode
-from comanip.settings.controller import CRISP_CEILING
+from comanip.settings.controller import BLIND_STIFFNESS, CRISP_CEILING
 
 RESTORE_STEPS = 10
 
@@ -56,7 +56,7 @@ class StiffnessRelease:
     def __init__(self, node: ComanipNode) -> None:
         self._port = open_stiffness_port(node)
         config = node.config
-        levels = (config.controller.description.blind_stiffness, config.task.rotational_stiffness)
+        levels = (BLIND_STIFFNESS, config.task.rotational_stiffness)
         self._command = Command(0.0, np.zeros(3), np.zeros(4), np.repeat(levels, 3))
 
     def release(self) -> None:

@@ -10,13 +10,13 @@ from rclpy.qos import ReliabilityPolicy
 
 from comanip.arrays import Array
 from comanip.control.estimation.joint_names import locate_joints
-from comanip.control.safety.forces import GRAVITY
 from comanip.control.safety.wrist_probe import measure_angle
 from comanip.errors import InputError
 from comanip.messages import Command, JointSample, PersonForce, Phase, encoding
 from comanip.messages import findings as f
 from comanip.messages.findings import Finding, Level
 from comanip.messages.topics import JOINT_STATE, TOPICS
+from comanip.model import GRAVITY
 from comanip.ros.hardware.controller_link import POSE
 from comanip.ros.hardware.franka import ROBOT_MODES, explain_recovery
 from comanip.ros.runtime.node import ComanipNode

@@ -21,6 +21,7 @@ from comanip.messages import (
     Request,
     State,
     StrategyChoice,
+    TaskChoice,
     Tick,
 )
 from comanip.messages import findings as f
@@ -31,6 +32,7 @@ from comanip.ros.runtime.diagnostics import DIAGNOSTICS, FindingsPublisher
 from comanip.ros.runtime.priority import real_time
 from comanip.ros.runtime.stage_node import StageNode
 
+CHOICES = {"task.strategy": StrategyChoice, "task.name": TaskChoice}
 HEARTBEAT_PERIOD = 0.05  # s
 DIAGNOSTICS_PERIOD = 1.0  # s
 LAST_WORDS = 5  # times that the final release is sent, since none is acknowledged
@@ -42,8 +44,8 @@ class AuthorityNode(StageNode):
 
     stage_class = Authority
     lazy_inputs = (State, Heartbeat)
-    local_inputs = (StrategyChoice,)
-    writable = ("task.strategy",)
+    local_inputs = (StrategyChoice, TaskChoice)
+    writable = tuple(CHOICES)
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -65,7 +67,7 @@ class AuthorityNode(StageNode):
             callback = self._answer_arm if request is Request.ARM else answer
             self.create_service(Trigger, f"comanip/{request.value}", callback, callback_group=group)
         self.create_service(Trigger, PROBE_SERVICE, self._answer_probe, callback_group=group)
-        self.add_on_set_parameters_callback(self._choose_strategy)
+        self.add_on_set_parameters_callback(self._choose)
         self.deliver(None)  # The first phase and strategy wait in the stage's outbox.
 
     def run(self) -> None:
@@ -89,12 +91,13 @@ class AuthorityNode(StageNode):
             self._diagnose()
 
     def close(self) -> None:
-        last_word = self._link.release() if self._link else None
+        hold = self.stage.part()
+        last_word = self._link.part(hold) if self._link and hold else None
         self.deliver(Request.DISARM)
         for _ in range(LAST_WORDS):
             if self._link and last_word:
                 self.say(last_word)
-                self._link.release()
+                self._link.part(hold)
             time.sleep(LAST_WORD_GAP)
 
     def _tick(self) -> None:
@@ -163,11 +166,11 @@ class AuthorityNode(StageNode):
         reply.message = refusal or f"The arm is {self.stage.phase.value}."
         return reply
 
-    def _choose_strategy(self, parameters: list[Any]) -> SetParametersResult:
+    def _choose(self, parameters: list[Any]) -> SetParametersResult:
         try:
             for parameter in parameters:
-                if parameter.name == "task.strategy":
-                    self.deliver(StrategyChoice(parameter.value))
+                if parameter.name in CHOICES:
+                    self.deliver(CHOICES[parameter.name](parameter.value))
         except ComanipError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)

@@ -36,7 +36,7 @@ class MarkersNode(ComanipNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._latest: dict[type, Any] = {}
-        known = ExpectedGoals(self.config, self.config.load_profile()).choose(np.zeros(3))
+        known = ExpectedGoals(self.arm, self.config, self.config.load_profile()).choose(np.zeros(3))
         if known.widths is not None:
             self._latest[m.KnownGoals] = m.KnownGoals(known.positions, known.widths)
         self._publisher = self.create_publisher(MarkerArray, MARKERS, qos(Delivery.EVENT, 1))

@@ -1,0 +1,63 @@
+"""The forces that keep a hand from its limits, whoever moves it. Each is worked out by itself."""
+
+import math
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.control.safety.clearance import Clearance
+from comanip.control.safety.workspace import LOOK_AHEAD, Workspace
+from comanip.messages import State
+from comanip.model.arm import Arm
+from comanip.model.joint_limits import JointLimits
+from comanip.settings.limits import LimitSettings
+
+BRAKE_ONSET = 0.9  # of the speed limit, so that the brake bites before the limit is passed
+BRAKE_DAMPING = 120.0  # N·s/m
+JOINT_BRAKE_ONSET = 0.7  # of the speed at which the robot's reflex stops a joint …
+JOINT_LEAD = 0.1  # s; … where the joint will be by then
+JOINT_DAMPING = 200.0  # N·s/m
+WEAK_COUPLING = 1.0  # rad/m; a joint that the hand's travel turns less can hardly be braked there
+STRETCH_RANGE = 0.2  # m from a singular pose; farther off, its distance cannot be told
+
+
+class Walls:
+    """A wall acts on where the hand is about to be, so it brakes first and then pushes back."""
+
+    def __init__(self, arm: Arm, limits: LimitSettings, workspace: Workspace) -> None:
+        self._limits, self._workspace = limits, workspace
+        self._joint_limits = JointLimits(arm)
+
+    def compute_brake(self, state: State) -> Array | None:
+        """In N, against a hand near the speed limit. None if it does not act."""
+        speed = math.hypot(*state.velocity.tolist())
+        excess = speed - BRAKE_ONSET * self._limits.max_speed
+        return -BRAKE_DAMPING * excess / speed * state.velocity if excess > 0 else None
+
+    def compute_walls(
+        self, state: State, clearance: Clearance, travel: Array, armed: bool
+    ) -> list[Array]:
+        """In N, one for each that acts. Unless `armed` there is no box, and the others only brake.
+
+        `travel` is how far the hand has moved since the `clearance` was found.
+        """
+        stiffness, room = self._limits.max_stiffness, clearance.compute_room(travel)
+        forces = []
+        if armed and (way_back := self._workspace.compute_wall_offset(state)).any():
+            forces.append(stiffness * way_back)
+
+        slope = clearance.slopes[-1]
+        steepness = math.hypot(*slope.tolist()) + 1e-9
+        stretch_room = room[-1] / steepness
+        room[-1] = stretch_room - self._limits.wall_depth if stretch_room < STRETCH_RANGE else 1e3
+        speeds = np.concatenate((state.dq, -state.dq, [slope @ state.velocity / steepness]))
+        depths = LOOK_AHEAD * speeds - (room if armed else np.maximum(room, 0.0))
+        if depths[-1] > 0:
+            forces.append(-stiffness * depths[-1] / steepness * slope)
+        slowest, fastest = self._joint_limits.compute_speed_range(state.q + JOINT_LEAD * state.dq)
+        excess = speeds[:-1] - JOINT_BRAKE_ONSET * np.concatenate((fastest, -slowest))
+        pushes = np.maximum(stiffness * depths[:-1], JOINT_DAMPING * excess)  # N·rad/m
+        for index in np.flatnonzero(pushes > 0):
+            slope = clearance.slopes[index]
+            forces.append(-pushes[index] / (slope @ slope + WEAK_COUPLING**2) * slope)
+        return forces
