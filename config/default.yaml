@@ -62,6 +62,9 @@
     ## On every axis, while the robot leads a hand-over. [N/m] (> 0, <= 900)
     #task.handover_stiffness: 400.0
 
+    ## After a hand-over, ease the hand onto the goal. If not, only brake an overshoot.
+    #task.landing: true
+
     ## Holds the orientation in every phase. [N·m/rad] (>= 5, <= 60)
     #task.rotational_stiffness: 30.0
 

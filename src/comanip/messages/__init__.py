@@ -35,7 +35,7 @@ class Immutable:
     def __post_init__(self) -> None:
         for name in self.__slots__:
             if isinstance(value := getattr(self, name), np.ndarray):
-                value.setflags(False)
+                value.setflags(write=False)
 
 
 class Phase(str, Enum):

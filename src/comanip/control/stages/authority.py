@@ -102,7 +102,7 @@ class Authority:
 
     def find_obstacle(self) -> str:
         """Why the arm cannot be armed now. Empty if it can."""
-        if problem := self.liveness.find_problem(pulling=False):
+        if problem := self.liveness.find_loss() or self.liveness.find_lapse(pulling=False):
             return problem
         workspace = self._limiter.workspace
         if self.state and not workspace.contains(self.state.position):
@@ -154,8 +154,14 @@ class Authority:
     def _check_liveness(self) -> None:
         if self._current is None or self.phase is Phase.DISARMED:
             return
-        if problem := self.liveness.find_problem(pulling=self._current.pulls):
-            self._follow(Ending(Reason.FAULT, problem))
+        if loss := self.liveness.find_loss():
+            self._follow(Ending(Reason.FAULT, loss))
+        elif lapse := self.liveness.find_lapse(self._current.pulls):
+            # Without fresh state, a controller that has no clip is stopped.
+            if not (self.liveness.state_is_fresh or self.config.controller.description.clips_error):
+                self._follow(Ending(Reason.FAULT, lapse))
+            elif self._is_active:
+                self._follow(Ending(Reason.LAPSE, lapse))
 
     def _pass_on(self, message: object) -> None:
         if self._current:
@@ -167,7 +173,7 @@ class Authority:
                 self._arm()
             case Request.DISARM:
                 self._disarm(Ending(Reason.OPERATOR, "The operator disarmed the arm."))
-            case Request.STOP if isinstance(self._current, InTrial) or self._is_pulling:
+            case Request.STOP if self._is_active:
                 self._follow(Ending(Reason.OPERATOR, "The operator stopped the motion."))
             case Request.START_HANDOVER:
                 self._start_handover()
@@ -177,8 +183,10 @@ class Authority:
                 self._enter(Returning(self._context, state, self._start))
 
     @property
-    def _is_pulling(self) -> bool:
-        return self._current is not None and self._current.pulls
+    def _is_active(self) -> bool:
+        """Whether the robot pulls, or is about to."""
+        current = self._current
+        return current is not None and (current.pulls or isinstance(current, InTrial))
 
     def _arm(self) -> None:
         if obstacle := self.find_obstacle():
