@@ -78,7 +78,7 @@ class Config(Section):
         """The reaches in a file, read as `reach_file` says."""
         from comanip.tables.reach_files import read_reaches
 
-        return read_reaches(path, self.reach_file.length_unit, self.reach_file.time_unit)
+        return read_reaches(path, **self.reach_file.model_dump())
 
 
 def declarations() -> dict[str, FieldInfo]:
@@ -125,11 +125,12 @@ def read_parameter_file(path: Path) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for node, block in blocks.items():
         for name, value in _drop_foreign(node, block).items():
-            if values.setdefault(name, value) != value:
+            if name in values and values[name] != value:
                 raise ConfigError(
                     f"{path} sets {name} to {values[name]!r}, and for {node} to {value!r}. "
                     "All nodes share one value: keep one."
                 )
+            values[name] = value
     return values
 
 

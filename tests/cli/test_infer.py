@@ -17,7 +17,8 @@ REACHES = [replace(r, position=r.position + START, goal=r.goal + START) for r in
 @pytest.fixture
 def run(tmp_path):
     def run(*options, reaches=REACHES):
-        write_reaches(path := tmp_path / "reaches.csv", reaches)
+        (path := tmp_path / "reaches.csv").unlink(missing_ok=True)
+        write_reaches(path, reaches)
         arguments = ["infer", *map(str, (path, *options))]
         return CliRunner().invoke(main, arguments, catch_exceptions=False)
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.errors import InputError
-from comanip.tables.reach_files import AXES, LENGTH_ADVICE, WIDTH_NAMES, check_width
-from comanip.tables.units import LENGTH_UNITS
+from comanip.tables.reach_files import LENGTH_ADVICE, check_width
+from comanip.tables.units import AXES, LENGTH_UNITS, WIDTH_NAMES
 from comanip.tables.writing import as_text, write_csv
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from comanip.analysis.figures import find_target
 from comanip.analysis.trials import Trial
 from comanip.errors import InputError
 from comanip.messages import Phase
+from comanip.tables.cutting import LEAD_IN
 from comanip.tables.reach import Reach
 
-LEAD_IN = 0.2  # s before the onset; less than the rest that every onset follows
 NEAR_TARGET = 0.02  # m beyond a known goal's edge within which the hand counts as aiming at it
 
 
