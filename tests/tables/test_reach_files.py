@@ -117,6 +117,8 @@ def test_other_units_are_never_read_as_metres_or_seconds(table, path, columns, f
         ("t,x,y\n0,0,0\n0.01,abc,0\n", "line 3: x is 'abc'"),
         ("t,x,y\n0,01,0,2,0,3\n", "semicolons"),
         ("t,x,X,y\n0,0,0,0\n", "both name"),
+        ("Zeit,x,y\n0,0,0\n", "Its columns are: Zeit, x, y.*--rate"),
+        ("Title\nt;a;b\n0;0;0\n", "Its columns are: t, a, b"),
         ("t,x [in],y\n0,0,0\n", "one of m, cm, mm"),
         ("t,x,y,goal_x\n0,0,0,1\n", "goal_y"),
     ],

@@ -34,7 +34,7 @@ def find_motions(t: Array, position: Array) -> list[slice]:
             motions.append((start, end, length))
     cuts, previous = [], 0
     for start, end, _ in motions:
-        first = max(previous, int(np.searchsorted(t, t[start] - LEAD_IN)))
+        first = max(previous, _lead_in(t, start))
         cuts.append(slice(first, _settle(t, end)))
         previous = end
     return cuts
@@ -44,18 +44,26 @@ def find_way_out(t: Array, position: Array, goal: Array | None) -> slice | None:
     """The part of a trial before its way back, or None if the hand does not come back."""
     away = np.linalg.norm(position - position[0], axis=1)
     # Two samples in a row, so that a stray one is not the far end.
-    farthest = float(np.minimum(away[1:], away[:-1]).max(initial=0.0))
+    reached = np.minimum(away[1:], away[:-1])
+    farthest = float(reached.max(initial=0.0))
     if farthest < MIN_REACH or away[-2:].max() > (1 - WAY_BACK) * farthest:
         return None
     if goal is not None and math.dist(goal, position[-1]) < WAY_BACK * farthest:
         return None
     is_far = away > FAR_END * farthest
-    rests = [rest for rest in _find_rests(t, position) if is_far[rest[0]]]
-    if not rests:
-        return slice(0, int(np.minimum(away[1:], away[:-1]).argmax()) + 2)
-    stay = max(rests, key=lambda rest: t[rest[1]] - t[rest[0]])[0]
-    end = next(end for end, _ in rests if math.dist(position[end], position[stay]) < SAME_PLACE)
-    return slice(0, _settle(t, end))
+    rests = _find_rests(t, position)
+    if stays := [rest for rest in rests if is_far[rest[0]]]:
+        longest = position[max(stays, key=lambda rest: t[rest[1]] - t[rest[0]])[0]]
+        end = next(end for end, _ in stays if math.dist(position[end], longest) < SAME_PLACE)
+        stop = _settle(t, end)
+    else:
+        stop = int(reached.argmax()) + 2
+    start = max((last for _, last in rests if last < stop and away[last] < MIN_REACH), default=0)
+    return slice(_lead_in(t, start), stop)
+
+
+def _lead_in(t: Array, start: int) -> int:
+    return int(np.searchsorted(t, t[start] - LEAD_IN))
 
 
 def _settle(t: Array, end: int) -> int:

@@ -139,6 +139,7 @@ def _read_vicon(text: str) -> Header | None:
     if len(lines) < 5:
         return None
     (_, rate, names, axes, *_), separator = _split_rows(lines, lines[3])
+    names = [name.removeprefix("Global Angle ") for name in names]
     headings = [
         _name_axis(name, axis[-1]) if re.fullmatch("T?[XYZ]", axis.upper()) else f"{name} {axis}"
         for name, axis in zip(_fill(names, len(axes)), axes, strict=True)

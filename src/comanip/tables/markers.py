@@ -58,4 +58,8 @@ def match_names(wanted: str, names: Sequence[str]) -> list[int]:
 
 
 def _spell(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    return " ".join(
+        re.findall(
+            r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name).lower()
+        )
+    )

@@ -11,6 +11,7 @@ JUMP_RATIO = 6  # of a step's length, and of its speed, to those of the samples 
 NEIGHBOURS = 3  # on each side
 MAX_INTERVAL = 0.06  # s; in a longer one, a hand may really start and stop
 MAX_HOLD = 0.1  # s, of a slow tracker that is logged at a faster rate
+WAKING = 2  # samples
 FAR_FROM_ORIGIN = 0.05  # m
 
 
@@ -78,8 +79,13 @@ def _find_held(t: Array, position: Array, steps: Mask) -> Mask:
     counts = ends - firsts + 1
     if np.median(counts) > 1 and len(counts) > 2 * NEIGHBOURS:  # Every position is held.
         return ~is_new & (t[ends] - t[firsts] <= MAX_HOLD)[run]
-    is_stale = np.r_[steps[ends[:-1]] & (counts[1:] == 1), False]
-    return ~is_new & is_stale[run]
+    is_held = np.zeros(len(t), bool)
+    for step in np.flatnonzero(steps):
+        # The tracker may take a sample or two to wake, and as many to catch up.
+        stale = max(run[max(step - WAKING, 0) : step + 1], key=counts.__getitem__)
+        if counts[stale] > 1 and counts[run[step + 1]] == 1:
+            is_held[firsts[stale] + 1 : step + 1] = True
+    return is_held
 
 
 def _take_median_nearby(values: Array) -> Array:
