@@ -16,6 +16,7 @@ from comanip.analysis.bags.reaches import read_bag_reaches
 from comanip.analysis.replay import replay_bags
 from comanip.analysis.reports.replay import write_report
 from comanip.analysis.reports.run import report_run
+from comanip.analysis.reports.trials import PICTURES
 from comanip.inference.profile import load_profile, save_profile
 from comanip.messages import Discard, Labels
 from comanip.tables.reach_files import read_reaches
@@ -154,12 +155,20 @@ def test_a_runs_report_stands_alone_and_marks_the_events():
     assert trial["goal_estimate"] == live_estimates(run)[0]
     assert trial["final_error"] < 0.02 and trial["peak_force"] > 0 and trial["latency_ms"] >= 0
     page = Path("report.html").read_text()
-    shown = ("Path", "Speed", "force (N)", "Stiffness", "onset", "goal estimate", "transition")
+    shown = (
+        "From above",
+        "Speed",
+        "Force (N)",
+        "Stiffness",
+        "onset",
+        "goal estimate",
+        "transition",
+    )
     assert all(word in page for word in shown)
-    assert 'src="http' not in page and "href" not in page
+    assert 'src="http' not in page and "href=" not in page.replace("xlink:href=%22%23", "")
 
 
-def test_a_long_report_has_an_overview_and_defers_its_pictures(sync_bag):
+def test_a_long_report_has_an_overview_and_a_few_pictures(sync_bag):
     replay = replay_bags([sync_bag], rerun=False)
     first = replay.trials[0]
     labels = [{"trial": n, "participant": f"$\\{n % 2}$ 重 <b>"} for n in range(1, 11)]
@@ -167,5 +176,5 @@ def test_a_long_report_has_an_overview_and_defers_its_pictures(sync_bag):
     write_report(Path("report.html"), "Replay", replay)
     page = Path("report.html").read_text(encoding="utf-8")
     deferred = re.findall(r'loading="lazy" alt="" src="data:image/svg\+xml,([^"]*)"', page)
-    assert len(deferred) == 9 and "<b>" not in page and "A dot for each trial" in page
-    assert "Speed (m/s)" in ElementTree.fromstring(unquote(deferred[0])).itertext()
+    assert len(deferred) == 1 + PICTURES and "<b>" not in page and "A dot for each trial" in page
+    assert "Speed (m/s)" in ElementTree.fromstring(unquote(deferred[1])).itertext()

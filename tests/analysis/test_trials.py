@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from comanip import messages as m
 from comanip.analysis.figures import compute_figures
-from comanip.analysis.reports.charts import Chart
-from comanip.analysis.reports.trial_picture import draw_trial
+from comanip.analysis.series import sample_series
 from comanip.analysis.trials import cut_trials
 
 X = np.array([1.0, 0.0, 0.0])
@@ -60,16 +59,9 @@ MESSAGES = st.one_of(
 
 @settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(STAMPS, st.lists(MESSAGES, max_size=25))
-def test_any_order_of_messages_gives_finite_figures_and_a_picture(onset, stream):
+def test_any_order_of_messages_gives_finite_figures_and_series(onset, stream):
     trials = cut_trials([state(0.3), m.Onset(onset, X), m.Phase.OBSERVING, *stream])
     assert trials
     for trial in trials:
         numbers = [value for value in compute_figures(trial).values() if isinstance(value, float)]
-        assert np.isfinite(numbers).all() and "nan" not in draw_trial(trial)
-
-
-def test_a_thinned_line_keeps_its_ends_and_a_spike():
-    chart, values = Chart("", (0, 0, 100, 100)), np.zeros(5000)
-    values[2500] = 1
-    points = chart.trace(np.column_stack((np.linspace(0, 1, 5000), values))).split()
-    assert len(points) < 10 and {"0,100", "50,0", "100,100"} <= set(points)
+        assert np.isfinite(numbers).all() and np.isfinite(sample_series(trial)["position"]).all()

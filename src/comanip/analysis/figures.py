@@ -36,6 +36,7 @@ def compute_figures(trial: Trial, until: float | None = None) -> Figures:
     return {
         "participant": trial.labels.participant,
         "condition": trial.labels.condition,
+        "task": trial.task,
         "strategy": trial.strategy,
         **_cue_figures(trial, target),
         "status": trial.status,
@@ -53,6 +54,7 @@ def compute_figures(trial: Trial, until: float | None = None) -> Figures:
         "width": width,
         "final_error": _distance(last, target),
         **_aim_figures(trial, position, target if finished else None, width),
+        "estimate_source": "live" if trial.goals else "",
         **compute_estimate_figures(trial, last),
         **_effort_figures(t, sample_person_force(trial, t), velocity),
         **{f"robot_{name}": value for name, value in robot.items()},

@@ -1,14 +1,14 @@
-"""Bags in; each trial's figures, picture and reach out."""
+"""Bags in; each trial's figures, series and reach out."""
 
 import dataclasses
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from markupsafe import Markup
 from tqdm import tqdm
 
 from comanip import __version__
@@ -19,23 +19,32 @@ from comanip.analysis.bags.recording import Recording, open_recording
 from comanip.analysis.bags.rerun import Rerun
 from comanip.analysis.bags.topics import AmbiguousTopicError
 from comanip.analysis.figures import Figures, compute_estimate_figures, compute_figures
-from comanip.analysis.reports.trial_picture import draw_trial
+from comanip.analysis.outcome import Events, Outcome
+from comanip.analysis.series import sample_series, tabulate_series
 from comanip.analysis.trials import DISCARDED, Trial
 from comanip.config import Config, flatten
 from comanip.errors import ConfigError, InputError
+from comanip.messages import DiscardAttempt
 from comanip.tables.reach import Reach
 
-MAX_PICTURES = 2000  # in one report; more would make it slow to open
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from comanip.analysis.statistics.summary import Statistics
+
 SAME_ESTIMATE = 0.001  # m within which an estimate reproduces the live one
 SLOW_RATE = 90.0  # Hz of joint states, under which the first estimate has too few samples
 MAX_FAULT_NOTES = 5
 
 
 @dataclass
-class TrialResult:
-    figures: Figures
-    picture: Markup | None
-    reach: Reach | None
+class TrialResult(Outcome):
+    reach: Reach | None = None
+    attempt: DiscardAttempt | None = None  # that names it, in a protocol
+
+    def discard(self) -> None:
+        self.figures["status"], self.figures["reason"] = DISCARDED
+        self.reach = None
 
 
 @dataclass
@@ -61,6 +70,23 @@ class Replay:
     bags: list[BagSummary] = field(default_factory=list)
     trials: list[TrialResult] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # why a bag is left out altogether
+    discarded_attempts: set[DiscardAttempt] = field(default_factory=set)
+
+    @cached_property
+    def statistics(self) -> "Statistics | None":
+        """Across participants, if the trials are a protocol's or name more than one."""
+        trials = [trial.figures for trial in self.trials]
+        if len({row["participant"] for row in trials}) < 2 and not any(
+            t.attempt for t in self.trials
+        ):
+            return None
+        from comanip.analysis.statistics.summary import Statistics
+
+        return Statistics(trials)
+
+    def tabulate_series(self) -> "pd.DataFrame":
+        """Every trial's time series, in one tidy table."""
+        return tabulate_series([(trial.figures, trial.series) for trial in self.trials])
 
     def select(self, *statuses: str) -> list[Figures]:
         return [trial.figures for trial in self.trials if trial.figures["status"] in statuses]
@@ -89,6 +115,9 @@ def replay_bags(
             replay.unread.append(str(error))
     if not replay.bags:
         raise InputError(f"None of the {len(paths)} bags can be read. {replay.unread[0]}")
+    for trial in replay.trials:
+        if trial.attempt in replay.discarded_attempts:
+            trial.discard()
     return replay
 
 
@@ -103,9 +132,8 @@ def _add_bag(replay: Replay, path: Path, options: ReplayOptions, label: str) -> 
             for trial in recording.read_trials(progress.update)
         ]
     for number in recording.discarded:
-        result = results[number - 1]
-        result.figures["status"], result.figures["reason"] = DISCARDED
-        result.reach = None
+        results[number - 1].discard()
+    replay.discarded_attempts |= recording.discarded_attempts
     replay.trials += results
     replay.bags.append(_summarise(recording, results))
 
@@ -119,8 +147,8 @@ class _Analyst:
         recording, path = self._recording, self._recording.bag.path
         is_known = recording.record or "task.name" in self._options.changes
         task = recording.setup.config.task.name if is_known else ""
-        figures: Figures = {"trial": number, "bag": str(path), "task": task}
-        figures |= compute_figures(trial)
+        figures: Figures = {"trial": number, "bag": str(path)}
+        figures |= compute_figures(trial) | {"task": trial.task or task}
         figures["participant"] = figures["participant"] or self._options.participant
         figures["condition"] = figures["condition"] or self._options.condition
         shown, other = trial, None
@@ -133,14 +161,20 @@ class _Analyst:
                 figures["live_difference"] = _measure_difference(trial, again)
             else:
                 shown = again
+            figures["estimate_source"] = (
+                "repeated" if trial.goals else "afterwards" * bool(again.goals)
+            )
             if recording.other:
                 other = self._run(recording.other, trial, as_live=False)
                 figures["other"] = compute_estimate_figures(other, end)
         subject = figures["participant"] or path.stem
         return TrialResult(
             figures,
-            draw_trial(shown, other) if number <= MAX_PICTURES else None,
+            sample_series(shown),
+            Events.of(shown),
+            other and Events.of(other),
             to_reach(trial, subject, str(number)) if trial.status == "ok" else None,
+            trial.attempt,
         )
 
     def _run(self, setup: Setup, trial: Trial, as_live: bool) -> Trial:

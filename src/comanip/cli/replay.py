@@ -15,7 +15,8 @@ from comanip.cli.options import (
     print_json,
     raw_config_options,
 )
-from comanip.cli.text_tables import make_printable, print_table
+from comanip.cli.plot_options import plot_options
+from comanip.cli.text_tables import make_printable, print_statistics, print_table
 from comanip.config import read_parameter_file
 from comanip.folders import result_folder
 from comanip.settings.inference import Method
@@ -23,6 +24,7 @@ from comanip.settings.inference import Method
 if TYPE_CHECKING:
     from comanip.analysis.bag_setup import ReplayOptions
     from comanip.analysis.replay import Replay
+    from comanip.analysis.reports.plots import PlotFiles
 
 MAX_LISTED = 20  # dropped trials whose reasons are printed
 
@@ -39,6 +41,16 @@ MAX_LISTED = 20  # dropped trials whose reasons are printed
 @click.option("--from-joints", is_flag=True, help="Ignore the stored settings and the live trials.")
 @click.option("--participant", default="", help="For trials that the bag does not label.")
 @click.option("--condition", default="", help="For trials that the bag does not label.")
+@click.option(
+    "--trial",
+    "pictured",
+    type=click.IntRange(1),
+    multiple=True,
+    metavar="N",
+    help="Draw this trial. May be repeated. Default: the first few of each condition.",
+)
+@click.option("--series", "with_series", is_flag=True, help="Also write every trial's time series.")
+@plot_options
 @out_option
 @json_option
 @raw_config_options
@@ -46,6 +58,9 @@ def replay(
     bags: tuple[Path, ...],
     config_files: tuple[Path, ...],
     overrides: dict[str, Any],
+    pictured: tuple[int, ...],
+    with_series: bool,
+    plot_files: "PlotFiles | None",
     out: Path | None,
     as_json: bool,
     **choices: Any,
@@ -63,7 +78,9 @@ def replay(
     check_outside(out or Path("runs"), paths)
     with result_folder(out, "replay") as folder:
         result = _replay_asking(paths, options)
-        files = write_results(folder, result)
+        files = write_results(folder, result, pictured, plot_files, with_series)
+    if absent := [number for number in pictured if number > len(result.trials)]:
+        click.echo(f"Note: there is no trial {absent[0]}, of {len(result.trials)}.", err=True)
     _print_warnings(result)
     if as_json:
         print_json(_as_json(result) | {name: str(path) for name, path in files.items()})
@@ -71,7 +88,7 @@ def replay(
         _print_summary(result)
         click.echo()
         for name, path in files.items():
-            click.echo(f"{name.capitalize() + ':':9}{path}")
+            click.echo(f"{name.removesuffix('_table').capitalize() + ':':14}{path}")
     if result.unread:
         raise click.exceptions.Exit(1)
 
@@ -120,7 +137,7 @@ def _as_json(result: "Replay") -> dict[str, Any]:
         "discarded": result.select("discarded"),
         "groups": summarise_groups(result.select("ok")),
         "bags": [dataclasses.asdict(bag) for bag in result.bags],
-    }
+    } | (result.statistics.to_plain() if result.statistics else {})
 
 
 def _print_warnings(result: "Replay") -> None:
@@ -135,6 +152,7 @@ def _print_warnings(result: "Replay") -> None:
 
 def _print_summary(result: "Replay") -> None:
     from comanip.analysis.reports import replay as report
+    from comanip.analysis.reports.trials import AFTERWARDS, tabulate_groups
 
     sources = dict.fromkeys((bag.robot, bag.joint_topic, bag.wrench_topic) for bag in result.bags)
     for robot, joints, wrench in sources:
@@ -142,8 +160,12 @@ def _print_summary(result: "Replay") -> None:
     click.echo(report.describe_extent(result))
     if not result.trials:
         click.echo(report.NO_TRIALS)
-    if finished := result.select("ok"):
+    if finished := [trial for trial in result.select("ok") if not trial["practice"]]:
         click.echo("\nMedians:")
-        print_table(report.tabulate_groups(finished))
+        print_table(tabulate_groups(finished))
+        if any(trial["estimate_source"] == "afterwards" for trial in finished):
+            click.echo(AFTERWARDS)
+    if result.statistics:
+        print_statistics(result.statistics)
     if reproduction := report.describe_reproduction(result):
         click.echo(f"\n{reproduction}")

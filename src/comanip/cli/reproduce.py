@@ -7,6 +7,7 @@ import click
 from tqdm import tqdm
 
 from comanip.cli.options import EXISTING_FILE, config_options, json_option, out_option, print_json
+from comanip.cli.plot_options import plot_options
 from comanip.cli.reach_options import reach_options
 from comanip.cli.text_tables import print_table
 from comanip.config import Config
@@ -15,6 +16,7 @@ from comanip.folders import make_result_folder
 
 if TYPE_CHECKING:
     from comanip.analysis.reports.page import Table
+    from comanip.analysis.reports.plots import PlotFiles
 
 
 @click.command()
@@ -25,12 +27,14 @@ if TYPE_CHECKING:
     help="Also cross-validate the motor fit, with FILE's subjects dealt into this many groups.",
 )
 @reach_options
+@plot_options
 @out_option
 @json_option
 @config_options
 def reproduce(
     file: Path | None,
     folds: int | None,
+    plot_files: "PlotFiles | None",
     out: Path | None,
     as_json: bool,
     config: Config,
@@ -55,7 +59,7 @@ def reproduce(
     path = make_result_folder(out, "reproduce") / "report.html"
     with tqdm(total=studies.STAGES + (folds or 0) + 1, desc="Studies", leave=False) as bar:
         results = studies.run_studies(config, people, held_out, bar.update)
-        report.write_report(path, results)
+        report.write_report(path, results, plot_files)
         bar.update()
 
     if as_json:

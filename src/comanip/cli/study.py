@@ -13,6 +13,7 @@ from comanip.cli.options import (
     print_json,
     raw_config_options,
 )
+from comanip.cli.plot_options import plot_options
 from comanip.cli.reach_options import reach_options
 from comanip.cli.text_tables import make_printable, print_table
 from comanip.config import flatten, load_config
@@ -23,6 +24,7 @@ from comanip.settings.task import TaskName
 
 if TYPE_CHECKING:
     from comanip.analysis.figures import Figures
+    from comanip.analysis.reports.plots import PlotFiles
     from comanip.analysis.study_results import Results
     from comanip.tables.reach import Reach
 
@@ -93,6 +95,7 @@ NOT_DEPARTURES = (
 @click.option("--seed", type=click.IntRange(0), help="Of the draw, headings, decoys and noise.")
 @click.option("--jobs", type=click.IntRange(1), help="Processes. Default: one per core.")
 @reach_options
+@plot_options
 @out_option
 @json_option
 @raw_config_options
@@ -111,6 +114,7 @@ def study(
     trials: int | None,
     seed: int | None,
     jobs: int | None,
+    plot_files: "PlotFiles | None",
     out: Path | None,
     as_json: bool,
     config_files: tuple[Path, ...],
@@ -151,7 +155,7 @@ def study(
         for name, value in flatten(config).items()
         if value != standard[name] and name not in NOT_DEPARTURES and "reach_file." not in name
     }
-    write_study_report(folder / "report.html", results, config, file.name, changes)
+    write_study_report(folder / "report.html", results, config, file.name, changes, plot_files)
     for warning in filter(None, (results.describe_faults(), changes and describe_changes(changes))):
         click.echo(make_printable(str(warning)), err=True)
     if as_json:

@@ -6,6 +6,9 @@ import click
 
 if TYPE_CHECKING:
     from comanip.analysis.reports.page import Table
+    from comanip.analysis.statistics.summary import Statistics
+
+PRINTED = ("movement_time", "impulse", "work", "throughput")  # The report compares more.
 
 
 def print_table(table: "Table") -> None:
@@ -20,6 +23,18 @@ def print_table(table: "Table") -> None:
             for index, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
         click.echo(make_printable("  ".join(cells)))
+
+
+def print_statistics(statistics: "Statistics", with_power: bool = False) -> None:
+    from comanip.analysis.reports.statistics import tabulate_comparisons, tabulate_means
+
+    chosen = [pair for pair in statistics.comparisons if pair.figure in PRINTED and pair.n > 1]
+    for table in (tabulate_means(statistics), tabulate_comparisons(chosen, with_power)):
+        if table.rows:
+            click.echo(f"\n{click.wrap_text(table.caption, 100)}")
+            print_table(table)
+    for note in statistics.list_notes():
+        click.echo(make_printable(note))
 
 
 def make_printable(text: str) -> str:

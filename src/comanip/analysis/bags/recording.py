@@ -28,7 +28,17 @@ Messages = Sequence[object]
 Reader = Callable[[str, int, bytes], Messages]  # takes a topic, a log time and a message
 
 # What the operator and the experiment said. It holds however the trials are found.
-CONTEXT = (m.Labels, m.Discard, m.KnownGoals, m.Guess, m.TrueGoal, m.StrategyChoice)
+CONTEXT = (
+    m.Labels,
+    m.Discard,
+    m.KnownGoals,
+    m.Guess,
+    m.TrueGoal,
+    m.StrategyChoice,
+    m.TaskChoice,
+    m.Cue,
+    m.DiscardAttempt,
+)
 LIVE_CUT = (m.State, m.Phase, m.Onset, m.Rest)
 LIVE_EVENTS = (m.Start, m.Goal, m.Path, m.Transition, m.Solve, m.Release, m.Fault)
 PROGRESS_STEP = 1000  # messages
@@ -86,6 +96,11 @@ class Recording:
     def discarded(self) -> set[int]:
         """The numbers of the trials that the operator discarded. Complete only after reading."""
         return self._cutter.discarded
+
+    @property
+    def discarded_attempts(self) -> set[m.DiscardAttempt]:
+        """Likewise for a protocol's trials, which may be in other bags."""
+        return self._cutter.discarded_attempts
 
     def count_messages(self) -> int:
         return sum(self.bag.counts[topic] for topic in self._readers)

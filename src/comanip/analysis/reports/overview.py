@@ -1,8 +1,8 @@
-"""All trials in one plot: each figure's spread, group by group."""
+"""All trials in one plot: each figure's spread, and the mean course, group by group."""
 
-import warnings
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Mapping, Sequence
+from itertools import compress, cycle
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,22 +15,51 @@ from comanip.analysis.reports.groups import (
     WORK,
     group_trials,
 )
-from comanip.analysis.reports.page import BLUE, INK, PURPLE, Plot
+from comanip.analysis.reports.plots import (
+    BLUE,
+    GREY,
+    INK,
+    PALETTE,
+    PURPLE,
+    Plot,
+    add_legend,
+    lay_out,
+    shorten,
+)
+from comanip.analysis.series import RATE, Series
+from comanip.arrays import Array
 
-LONGEST_LABEL = 36
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+COURSES = {
+    "velocity": "Speed (m/s)",
+    "person_force": "Person's force (N)",
+    "robot_force": "Robot's force (N)",
+}
 
 
 def plot_overview(trials: Sequence[Figures]) -> Plot:
     """`trials` are finished ones."""
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
+    caption = "A dot for each trial, and a bar for the median."
+    if ESTIMATE_ERROR.is_afterwards(trials):
+        caption += " Grey estimates were made afterwards: the robot did not have them."
+    if OTHER_ERROR.gather(trials):
+        caption += " Purple is with the other settings."
+    return Plot("overview", lambda: _draw_overview(trials), caption)
 
+
+def plot_courses(groups: Mapping[str, Sequence[Series]]) -> Plot:
+    caption = "The mean over trials, from their start and for as long as half of them last."
+    return Plot("courses", lambda: _draw_courses(groups), caption)
+
+
+def _draw_overview(trials: Sequence[Figures]) -> "Figure":
     groups = group_trials(trials)
     columns = [c for c in (TIME, PEAK_FORCE, WORK, ESTIMATE_ERROR) if c.gather(trials)]
     paired = bool(OTHER_ERROR.gather(trials))
-    figure = Figure(figsize=(10.3, 0.7 + (0.5 if paired else 0.36) * len(groups)))
-    figure.set_layout_engine("tight", w_pad=2.5)
-    panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
+    height = 0.7 + (0.5 if paired else 0.36) * len(groups)
+    figure, (panels,) = lay_out(1, len(columns), height, sharey=True)
     jitter = np.random.default_rng(0)
     for axes, column in zip(panels, columns, strict=True):
         lanes = [(column, BLUE, 0.0)]
@@ -38,31 +67,44 @@ def plot_overview(trials: Sequence[Figures]) -> Plot:
             lanes = [(column, BLUE, -0.2), (OTHER_ERROR, PURPLE, 0.2)]
         half = 0.3 / len(lanes)
         for shown, colour, shift in lanes:
-            values = [shown.scale * np.array(shown.gather(group)) for group in groups.values()]
-            rows = np.repeat(np.arange(len(values)), [len(v) for v in values]) + shift
-            rows += 0.7 * jitter.uniform(-half, half, len(rows))
-            axes.plot(np.concatenate(values), rows, "o", color=colour, ms=3.5, mew=0, alpha=0.5)
-            middles = np.array([(np.median(v), i + shift) for i, v in enumerate(values) if len(v)])
-            axes.vlines(middles[:, 0], middles[:, 1] - half, middles[:, 1] + half, INK, zorder=3)
-        axes.set_title(column.heading, loc="left", fontsize=9.5, fontweight="bold", color=INK)
-        axes.set_xlim(0, 1.05 * axes.get_xlim()[1])
+            for row, group in enumerate(groups.values()):
+                if len(values := shown.scale * np.array(shown.gather(group))):
+                    rows = row + shift + 0.7 * jitter.uniform(-half, half, len(values))
+                    ink = GREY if shown.is_afterwards(group) else colour
+                    axes.plot(values, rows, "o", color=ink, ms=3.5, mew=0, alpha=0.5)
+                    axes.vlines(np.median(values), row + shift - half, row + shift + half, INK)
+        axes.set(title=column.heading, xlim=(0, 1.05 * axes.get_xlim()[1]))
         for row in range(0, len(groups), 2):
             axes.axhspan(row - 0.5, row + 0.5, color="#f4f6f9", zorder=0, lw=0)
         axes.grid(axis="x", color="#e6eaef")
-        axes.tick_params(length=0, labelsize=8.5, labelcolor=INK)
+        axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
     varies = [len(set(values)) > 1 for values in zip(*groups, strict=True)]
-    names = [_shorten(" · ".join(filter(None, compress(labels, varies)))) for labels in groups]
-    # A label is the user's text: dollar signs in it are not mathematics.
-    panels[0].set_yticks(range(len(names)), names, parse_math=False)
+    names = [shorten(" · ".join(filter(None, compress(labels, varies)))) for labels in groups]
+    panels[0].set_yticks(range(len(names)), names)
     panels[0].set_ylim(len(names) - 0.5, -0.5)
-    other = " Purple is with the other settings." if paired else ""
-    # The browser draws the labels, so it does not matter which letters matplotlib's font lacks.
-    with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        return Plot.of(figure, f"A dot for each trial, and a bar for the median.{other}")
+    return figure
 
 
-def _shorten(label: str) -> str:
-    label = " ".join("".join(c if c.isprintable() else " " for c in label).split())
-    return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"
+def _draw_courses(groups: Mapping[str, Sequence[Series]]) -> "Figure":
+    figure, (panels,) = lay_out(1, len(COURSES), 3.0)
+    lines = [(colour, line) for line in ("-", "--", ":") for colour in PALETTE]
+    for axes, (quantity, title) in zip(panels, COURSES.items(), strict=True):
+        for (name, group), (colour, line) in zip(groups.items(), cycle(lines)):
+            mean = _average(group, quantity)
+            axes.plot(np.arange(len(mean)) / RATE, mean, line, color=colour, label=shorten(name))
+        axes.set(title=title, xlabel="Time (s)")
+    top = max(axes.get_ylim()[1] for axes in panels[1:])
+    for axes in panels[1:]:
+        axes.set_ylim(-0.03 * top, top)
+    add_legend(figure, panels[0])
+    return figure
+
+
+def _average(group: Sequence[Series], quantity: str) -> Array:
+    sizes = [np.linalg.norm(series[quantity][series["t"] >= 0], axis=1) for series in group]
+    length = int(np.median([len(size) for size in sizes]))
+    table = np.full((len(sizes), length), np.nan)
+    for row, size in zip(table, sizes, strict=True):
+        row[: len(size)] = size[:length]
+    return np.ma.masked_invalid(table).mean(axis=0).filled(np.nan)

@@ -9,15 +9,21 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from comanip.analysis.reports.page import (
-    GREY,
-    PALETTE,
     Block,
     Heading,
     Notice,
-    Plot,
     Table,
     Text,
     write_page,
+)
+from comanip.analysis.reports.plots import (
+    GREY,
+    PALETTE,
+    Plot,
+    PlotFiles,
+    add_legend,
+    lay_out,
+    shorten,
 )
 from comanip.analysis.study_results import IMPULSE, MEASURES, WORK, Results, compare, show_share
 from comanip.config import Config
@@ -43,7 +49,12 @@ FIGURES = (
 
 
 def write_study_report(
-    path: Path, results: Results, config: Config, source: str, changes: Mapping[str, Any]
+    path: Path,
+    results: Results,
+    config: Config,
+    source: str,
+    changes: Mapping[str, Any],
+    plot_files: PlotFiles | None = None,
 ) -> None:
     """`source` names the reach file, and `changes` are the departures from the usual study."""
     person = PEOPLE.get(config.sim.person, config.sim.person)
@@ -56,10 +67,18 @@ def write_study_report(
     if results.others:
         blocks += [
             Heading(f"Against {results.reference}"),
-            Plot.of(_draw_differences(results), "Median paired differences, with 95 % intervals."),
+            Plot(
+                "differences",
+                lambda: _draw_differences(results),
+                "Median paired differences, with 95 % intervals.",
+            ),
             results.tabulate_differences(),
             Heading("Where a strategy wins and loses"),
-            Plot.of(_draw_reaches(results), "One mark per reach. Above the line, it cost more."),
+            Plot(
+                "reaches",
+                lambda: _draw_reaches(results),
+                "One mark per reach. Above the line, it cost more.",
+            ),
             _tabulate_groups(results),
         ]
     if len(results.others) > 1:
@@ -71,7 +90,7 @@ def write_study_report(
         f"{source} · {config.task.name} · {behaviour} · {sim.known_goals} known goals · "
         f"{sim.arm} arm · seed {sim.seed}"
     )
-    write_page(path, "Study", blocks, subtitle)
+    write_page(path, "Study", blocks, subtitle, plot_files)
 
 
 def describe_changes(changes: Mapping[str, Any]) -> str:
@@ -89,25 +108,23 @@ def _describe_reflexes(results: Results, config: Config) -> Text:
 
 
 def _draw_differences(results: Results) -> Figure:
-    figure = Figure(figsize=(10, 3.0 + 0.8 * len(results.others)), layout="constrained")
-    for axes, measure in zip(figure.subplots(3, 3, sharey=True).flat, MEASURES, strict=True):
+    figure, panels = lay_out(1, len(MEASURES), 1.0 + 0.27 * len(results.others), sharey=True)
+    for axes, measure in zip(panels.flat, MEASURES, strict=True):
         axes.axvline(0, color=GREY, linewidth=1)
         for row, (name, colour) in enumerate(zip(results.others, cycle(PALETTE))):
             found = results.compare(name, measure)
             ends = measure.scale * np.array([found.low, found.median, found.high], dtype=float)
             axes.plot(ends, [row] * 3, "-o", markevery=[1], color=colour, linewidth=2)
-        axes.set_title(f"{measure.title}: {'right' if measure.better > 0 else 'left'} is better")
-        axes.title.set_fontsize(10)
-        axes.locator_params("x", nbins=5)
-        axes.set_yticks(range(len(results.others)), results.others, parse_math=False)
+        axes.set_title(f"{measure.title}\n{'right' if measure.better > 0 else 'left'} is better")
+        axes.locator_params("x", nbins=3)
+        axes.set_yticks(range(len(results.others)), list(map(shorten, results.others)))
         axes.set_ylim(len(results.others) - 0.5, -0.5)
-        axes.spines[["top", "right"]].set_visible(False)
     return figure
 
 
 def _draw_reaches(results: Results) -> Figure:
-    figure = Figure(figsize=(10, 4.2), layout="constrained")
-    for axes, measure in zip(figure.subplots(1, 2), (WORK, IMPULSE), strict=True):
+    figure, panels = lay_out(1, 2, 3.6)
+    for axes, measure in zip(panels.flat, (WORK, IMPULSE), strict=True):
         reference = results.get_values(results.reference, measure.key)
         for name, colour, mark in zip(results.others, cycle(PALETTE), cycle("xo+^s")):
             values = results.get_values(name, measure.key)
@@ -115,8 +132,7 @@ def _draw_reaches(results: Results) -> Figure:
         axes.axline((0, 0), slope=1, color=GREY, linewidth=1)
         axes.set(xlabel=f"{measure.title} with {results.reference}", ylabel=measure.title)
         axes.set(xlim=0, ylim=0)
-        axes.spines[["top", "right"]].set_visible(False)
-    figure.axes[0].legend(frameon=False)
+    add_legend(figure, panels[0, 0])
     return figure
 
 

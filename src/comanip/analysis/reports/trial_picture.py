@@ -1,14 +1,13 @@
-"""One trial as a picture: its path, and its speed, force and stiffness over time."""
+"""One trial as a picture: its path, and its speed, forces and stiffness over time."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from markupsafe import Markup
 
-from comanip.analysis.figures import find_switch, find_target
-from comanip.analysis.reports.charts import Chart, Style
-from comanip.analysis.reports.page import (
+from comanip.analysis.outcome import Events, Outcome
+from comanip.analysis.reports.plots import (
     BLUE,
     GREEN,
     GREY,
@@ -17,153 +16,136 @@ from comanip.analysis.reports.page import (
     PURPLE,
     RED,
     SKY,
-    load_template,
+    add_legend,
+    count_across,
+    start_figure,
 )
-from comanip.analysis.trials import Trial
-from comanip.arrays import Array, Mask
+from comanip.analysis.series import PHASES, RATE
+from comanip.arrays import Array
 from comanip.messages import Phase
 
-WIDTH, HEIGHT = 992, 522
-MARGIN = 0.25  # s shown before the trial
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 REGION_RADIUS = 2.146  # standard deviations that hold 90 % of a two-dimensional Gaussian
+LEAST_VIEW = 4.0  # cm
+PHASE_COLOURS = {Phase.OBSERVING: "#fbe8c3", Phase.RELEASED: "#cdebe0"}
+PULLING = "#c5e0f2"
+AXES = (("z", "#5b4b9e", "-"), ("y", ORANGE, ":"), ("x", SKY, "--"))  # Broken lines go on top.
 
-HAND = Style("hand", INK)
-PLAN = Style("first plan", BLUE, "dashed")
-ONSET = Style("onset", GREY, "dot")
-ESTIMATE = Style("goal estimate", RED, "cross")
-REGION = Style("90 % region", RED, "area")
-LATER = Style("later estimates", RED, "thin")
-OTHER = Style("with other settings", PURPLE, "plus")
-OTHER_PLAN = Style("its plan", PURPLE, "dashed")
-TRANSITION = Style("transition", GREEN, "diamond")
-TARGET = Style("target", INK, "ring")
-AXES = (Style("x", SKY, "dashed"), Style("y", ORANGE, "dotted"), Style("z", "#5b4b9e"))
-LEGEND = (HAND, ONSET, ESTIMATE, REGION, LATER, PLAN, TRANSITION, TARGET, OTHER, OTHER_PLAN)
-PHASE_COLOURS = {
-    Phase.OBSERVING: "#fbe8c3",
-    Phase.ASSISTING: "#c5e0f2",
-    Phase.LEADING: "#c5e0f2",
-    Phase.RELEASED: "#cdebe0",
-}
+Projection = Callable[[Array], Array]
 
 
-def draw_trial(trial: Trial, other: Trial | None = None) -> Markup:
-    """Return a complete SVG image. `other` is the same motion under other settings."""
-    shown = (trial.t >= trial.stamp - MARGIN) & (trial.t <= trial.end + MARGIN)
-    shown[-1] |= not shown.any()
-    travel = trial.position[-1, :2] - trial.opening.position[:2]
+def draw_trial(outcome: Outcome) -> "Figure":
+    """Estimates that the robot did not have in the trial are labelled as made afterwards."""
+    is_wide = count_across(2, least=3.0) == 2
+    figure = start_figure(5.2 if is_wide else 6.4)
+    rows = ("AS", "AF", "BK") if is_wide else ("AB", "SS", "FF", "KK")
+    panels = figure.subplot_mosaic(";".join(rows), width_ratios=(2, 3) if is_wide else (1, 1))
+    position = outcome.series["position"]
+    travel = position[-1, :2] - position[0, :2]
     heading = travel / np.linalg.norm(travel) if travel.any() else np.array([1.0, 0.0])
-    above = Chart("Path from above: y (cm)", (40, 26, 340, 236), "x from the start (cm)")
-    side = Chart("From the side: z (cm)", (40, 326, 340, 116), "along the reach (cm)")
-    _draw_view(above, 100 * np.eye(2, 3), trial, other, shown)
-    _draw_view(side, 100 * np.array([[*heading, 0], [0, 0, 1]]), trial, other, shown)
-    series = _draw_series(trial, other, shown)
-    return Markup(
-        load_template("charts.svg").render(
-            width=WIDTH,
-            height=HEIGHT,
-            label="The hand's path, and its speed, force and stiffness over time",
-            charts=[above, side, *series],
-            flagged=series[0],
-            legend=_lay_out_legend([above, *series]),
-        )
-    )
+    _draw_view(panels["A"], np.eye(2, 3), outcome)
+    _draw_view(panels["B"], np.array([[*heading, 0], [0, 0, 1]]), outcome)
+    panels["A"].set(title="From above: y (cm)", xlabel="x from the start (cm)")
+    panels["B"].set(title="From the side: z (cm)", xlabel="Along the reach (cm)")
+    _draw_series(panels["S"], panels["F"], panels["K"], outcome)
+    add_legend(figure, panels["A"])
+    return figure
 
 
-def _draw_view(chart: Chart, axes: Array, trial: Trial, other: Trial | None, shown: Mask) -> None:
-    def project(points: Array) -> Array:
-        return (points - trial.opening.position) @ axes.T
+def _draw_view(axes: "Axes", onto: Array, outcome: Outcome) -> None:
+    figures, series, events = outcome.figures, outcome.series, outcome.events
 
-    chart.lines.append((HAND, project(trial.position[shown])))
-    if trial.onset:
-        chart.marks.append((ONSET, project(trial.onset.position)))
-    _draw_outcome(chart, project, trial, ESTIMATE, PLAN)
-    if trial.goals:
-        first = trial.goals[0]
-        variances, directions = np.linalg.eigh(axes @ first.covariance @ axes.T)
-        turn = np.linspace(0, 2 * np.pi, 49)
-        circle = REGION_RADIUS * np.column_stack((np.cos(turn), np.sin(turn)))
-        outline = circle * np.sqrt(np.abs(variances)) @ directions.T
-        chart.lines.insert(0, (REGION, project(first.position) + outline))
-    if len(trial.goals) > 1:
-        chart.lines.append((LATER, project(np.array([goal.position for goal in trial.goals]))))
-    if other:
-        _draw_outcome(chart, project, other, OTHER, OTHER_PLAN)
-    if trial.transitions:
-        chart.marks.append((TRANSITION, project(trial.transitions[-1].position)))
-    target, _ = find_target(trial, trial.position[-1])
-    if target is not None:
-        chart.marks.append((TARGET, project(target)))
-    chart.fit_view(least=4.0)
+    def project(points: Any) -> Array:
+        return 100 * onto @ np.subtract(points, figures["start"]).T
+
+    axes.plot(*project(series["position"]), color=INK, label="hand")
+    if events.onset:
+        axes.plot(*project(events.onset.position), "o", color=GREY, label="onset")
+    late = ", made afterwards" if figures["estimate_source"] == "afterwards" else ""
+    _draw_forecast(axes, project, events, ("x", RED, f"goal estimate{late}"), (BLUE, "first plan"))
+    if figures["estimates"] > 1:
+        axes.plot(*project(series["estimate"]), color=RED, lw=0.7, label="later estimates")
+    if outcome.other:
+        estimate = ("+", PURPLE, "with other settings")
+        _draw_forecast(axes, project, outcome.other, estimate, (PURPLE, "its plan"))
+    if events.transition is not None:
+        axes.plot(*project(events.transition), "D", color=GREEN, label="transition")
+    if figures["target"]:
+        axes.plot(*project(figures["target"]), "o", color=INK, mfc="none", ms=9, label="target")
+    if goal := events.estimate:
+        from matplotlib.patches import Ellipse
+
+        variances, directions = np.linalg.eigh(onto @ goal.covariance @ onto.T)
+        sizes = 200 * REGION_RADIUS * np.sqrt(np.abs(variances))
+        angle = np.degrees(np.arctan2(directions[1, 0], directions[0, 0]))
+        region = Ellipse(tuple(project(goal.position)), *sizes, angle=angle, label="90 % region")
+        region.set(color=RED, alpha=0.13, lw=0)
+        axes.add_artist(region)  # Unlike a patch, it does not widen the view.
+    axes.update_datalim(LEAST_VIEW / 2 * np.array([[-1, -1], [1, 1]]))
+    axes.margins(0.1)
+    axes.set_aspect("equal", adjustable="datalim")
 
 
-def _draw_outcome(
-    chart: Chart, project: Callable[[Array], Array], trial: Trial, estimate: Style, plan: Style
+def _draw_forecast(
+    axes: "Axes",
+    project: Projection,
+    events: Events,
+    estimate: tuple[str, str, str],
+    plan: tuple[str, str],
 ) -> None:
-    if trial.paths:
-        chart.lines.append((plan, project(trial.paths[0].position)))
-    if trial.goals:
-        chart.marks.append((estimate, project(trial.goals[0].position)))
+    if events.plan:
+        axes.plot(*project(events.plan.position), "--", color=plan[0], label=plan[1])
+    if events.estimate:
+        marker, colour, label = estimate
+        axes.plot(
+            *project(events.estimate.position), marker, color=colour, ms=8, mew=2, label=label
+        )
 
 
-def _draw_series(trial: Trial, other: Trial | None, shown: Mask) -> list[Chart]:
-    def over_time(stamps: Array | list[float], values: Array) -> Array:
-        points = np.column_stack((np.subtract(stamps, trial.stamp), values))
-        return points[(points[:, 0] >= -MARGIN) & (points[:, 0] <= end)]
-
-    end = max(float(trial.t[shown][-1]) - trial.stamp, MARGIN)
-    speed = Chart("Speed (m/s)", (440, 26, 544, 126))
-    force = Chart("Person's force (N)", (440, 180, 544, 112), empty="No wrench was recorded")
-    stiffness = Chart("Stiffness (N/m)", (440, 320, 544, 74), empty="No commands were recorded")
-    phases = Chart("Phase", (440, 422, 544, 20), "time (s)", empty="No phases were recorded")
-    changes = [stamp - trial.stamp for stamp, _ in trial.phases]
-    for (_, phase), span in zip(trial.phases, pairwise([*changes, end]), strict=True):
-        phases.bands.append((Style(phase.value, PHASE_COLOURS[phase]), *span))
-    phases.fit_series(-MARGIN, end, 1.0)
-    speed.lines.append((HAND, over_time(trial.t, np.linalg.norm(trial.velocity, axis=1))))
-    for style, outcome in ((PLAN, trial), (OTHER_PLAN, other)):
-        if outcome and outcome.paths:
-            path = outcome.paths[0]
-            planned = np.linalg.norm(path.velocity, axis=1)
-            speed.lines.append((style, over_time(path.stamp + path.t, planned)))
-    for chart, stamps, values in (
-        (force, [f.stamp for f in trial.forces], [f.force for f in trial.forces]),
-        (stiffness, [c.stamp for c in trial.commands], [c.stiffness for c in trial.commands]),
+def _draw_series(speed: "Axes", force: "Axes", stiffness: "Axes", outcome: Outcome) -> None:
+    series, events, began = outcome.series, outcome.events, outcome.figures["stamp"]
+    t = series["t"]
+    speed.plot(t, np.linalg.norm(series["velocity"], axis=1), color=INK)
+    for colour, planned in ((BLUE, events), (PURPLE, outcome.other)):
+        if planned and (plan := planned.plan):
+            speeds = np.linalg.norm(plan.velocity, axis=1)
+            speed.plot(plan.stamp - began + plan.t, speeds, "--", color=colour)
+    _shade_phases(speed, t, series["phase"])
+    for partner, colour in (("person", ORANGE), ("robot", BLUE)):
+        size = np.linalg.norm(series[f"{partner}_force"], axis=1)
+        if np.isfinite(size).any():
+            force.plot(t, size, color=colour, label=partner)
+    if np.isfinite(series["stiffness"]).any():
+        for values, (name, colour, line) in zip(series["stiffness"].T[::-1], AXES, strict=True):
+            stiffness.plot(t, values, line, color=colour, label=name)
+    moments = ((events.estimate and events.estimate.stamp, RED), (events.switch, GREEN))
+    for axes, title, least in (
+        (speed, "Speed (m/s)", 0.1),
+        (force, "Force (N)", 2.0),
+        (stiffness, "Stiffness (N/m)", 100.0),
     ):
-        columns = np.transpose(values)[:3]
-        lines = [(s, over_time(stamps, c)) for s, c in zip(AXES, columns, strict=False)]
-        chart.lines += reversed(lines)  # Broken lines go on top, so that equal axes all show.
-    events = (
-        (ONSET, trial.onset.stamp if trial.onset else None),
-        (ESTIMATE, trial.goals[0].stamp if trial.goals else None),
-        (OTHER, other.goals[0].stamp if other and other.goals else None),
-        (TRANSITION, find_switch(trial) or _find_crossing(trial)),
-    )
-    for chart, least in ((speed, 0.1), (force, 2.0), (stiffness, 100.0)):
-        chart.lines = [(style, points) for style, points in chart.lines if len(points)]
-        chart.rules = [(style, at - trial.stamp) for style, at in events if at is not None]
-        chart.fit_series(-MARGIN, end, least, room=0.15 * (chart is speed))
-    return [speed, force, stiffness, phases]
+        top = 1.2 * max(axes.get_ylim()[1], least)
+        axes.set(title=title, xlim=(t[0], max(t[-1], t[0] + 0.1)), ylim=(-0.03 * top, top))
+        if not axes.lines:
+            axes.text(0.5, 0.5, "Not recorded", color=GREY, ha="center", transform=axes.transAxes)
+        elif axes is not speed:
+            axes.legend(loc="upper right", ncols=3, borderaxespad=0)
+        for stamp, colour in moments:
+            if stamp is not None:
+                axes.axvline(stamp - began, color=colour, ls=":", lw=1)
+    stiffness.set_xlabel("Time (s)")
 
 
-def _find_crossing(trial: Trial) -> float | None:
-    """When the hand passed the predicted transition point, if it did."""
-    if not trial.transitions:
-        return None
-    point = trial.transitions[-1].position
-    past = (trial.position - point) @ (point - trial.opening.position) >= 0
-    stamps = trial.t[past & (trial.t > trial.stamp)]
-    return float(stamps[0]) if len(stamps) else None
-
-
-def _lay_out_legend(charts: list[Chart]) -> list[tuple[Style, int, int]]:
-    used = {style for chart in charts for style, _ in chart.marks + chart.lines}
-    entries = [(style, 858 + 46 * i, 169) for i, style in enumerate(AXES) if style in used]
-    x, y = 40, HEIGHT - 26
-    for style in filter(used.__contains__, LEGEND):
-        width = 36 + round(6.2 * len(style.name))
-        if x + width > WIDTH:
-            x, y = 40, y + 18
-        entries.append((style, x, y))
-        x += width
-    return entries
+def _shade_phases(axes: "Axes", t: Array, phases: Array) -> None:
+    known = np.flatnonzero(np.isfinite(phases))
+    for code, run in groupby(known, phases.__getitem__):
+        phase, times = PHASES[int(code)], t[list(run)]
+        start, end = times[0], times[-1] + 1 / RATE
+        axes.axvspan(start, end, 0.88, 1, color=PHASE_COLOURS.get(phase, PULLING), lw=0)
+        if end - start > 0.012 * len(phase.value) * (t[-1] - t[0]):
+            place = axes.get_xaxis_transform()
+            middle = (start + end) / 2
+            axes.text(middle, 0.935, phase.value, ha="center", va="center", transform=place)

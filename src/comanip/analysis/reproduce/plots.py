@@ -1,14 +1,23 @@
 """The report's pictures."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from comanip.analysis.reports.page import BLUE, GREEN, GREY, INK, ORANGE
+from comanip.analysis.reports.plots import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    add_legend,
+    count_across,
+    lay_out,
+    start_figure,
+)
 from comanip.analysis.reproduce import estimation, planar
 from comanip.analysis.reproduce.likeness import FittsLaw, compute_difficulty
 from comanip.analysis.reproduce.studies import GRID, Results
@@ -16,29 +25,14 @@ from comanip.arrays import Array
 from comanip.inference.motor.timing import Condition, Timing
 from comanip.inference.transition import TransitionModel
 
-STYLE: dict[Any, Any] = {
-    "font.size": 9,
-    "axes.titlesize": 9.5,
-    "axes.titleweight": "bold",
-    "axes.titlelocation": "left",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": GREY,
-    "xtick.color": GREY,
-    "ytick.color": GREY,
-    "legend.frameon": False,
-    "text.parse_math": False,
-    "svg.hashsalt": "comanip",
-}
 MODELS = {"paper": ("The paper's model", ORANGE), "ours": ("Our model", BLUE)}
 METHODS = {"paper": ("The paper's estimator", ORANGE), "posterior": ("Our posterior", BLUE)}
-_PAGE_WIDTH = 10.3  # inches
 _COLUMNS = 4
 
 
 def draw_fitts_law(results: Results) -> Figure:
     """Movement time over difficulty on the planar arm, for each model."""
-    figure, panels = _lay_out(1, 2, 3.3, sharey=True)
+    figure, panels = lay_out(1, 2, 3.3, sharey=True)
     difficulty = compute_difficulty(GRID).reshape(len(planar.DISTANCES), -1)
     for axes, (name, (title, colour)) in zip(panels[0], MODELS.items(), strict=True):
         study = results.grid[name]
@@ -46,8 +40,8 @@ def draw_fitts_law(results: Results) -> Figure:
         for distance, x, y, marker in zip(planar.DISTANCES, difficulty, times, "os^", strict=True):
             axes.plot(x, y, marker, color=colour, ms=5, label=f"{100 * distance:.1f} cm")
         _draw_line(axes, study.fitts, difficulty, colour)
-        fit = f": R² = {study.fitts.r_squared:.3f}" if study.fitts else ""
-        axes.set(title=title + fit, xlabel="log₂(1 + distance / width), bits")
+        fit = f"\nR² = {study.fitts.r_squared:.3f}" if study.fitts else ""
+        axes.set(title=title + fit, xlabel="Index of difficulty, bits")
         axes.legend(loc="upper left")
     panels[0, 0].set(ylabel="Movement time, s", ylim=(0, None))
     return figure
@@ -55,12 +49,12 @@ def draw_fitts_law(results: Results) -> Figure:
 
 def draw_speed_profiles(results: Results) -> Figure:
     """A row for each model, a column for each distance, and a line for each width."""
-    figure, panels = _lay_out(2, len(planar.DISTANCES), 5.0, sharex=True, sharey=True)
+    figure, panels = lay_out(2, len(planar.DISTANCES), 5.0, sharex=True, sharey=True)
     shades = colormaps["viridis"](np.linspace(0, 0.85, len(planar.WIDTHS)))
     for row, (name, (title, _)) in zip(panels, MODELS.items(), strict=True):
         for index, timing in enumerate(results.grid[name].timings):
             column, shade = divmod(index, len(planar.WIDTHS))
-            row[column].set_title(f"{title}, {100 * GRID[index].distance:.1f} cm")
+            row[column].set_title(f"{title}\n{100 * GRID[index].distance:.1f} cm")
             _draw_speed(row[column], timing, shades[shade], f"{1e3 * GRID[index].width:.0f} mm")
         row[0].set_ylabel("Speed, m/s")
     latest = np.nanmax([study.landmarks[:, 0] for study in results.grid.values()])
@@ -72,7 +66,7 @@ def draw_speed_profiles(results: Results) -> Figure:
 
 def draw_estimation(results: Results, shown: float = 0.2) -> Figure:
     """For each simulated person: the estimates at `shown` s from above, and the miss over time."""
-    figure, panels = _lay_out(2, 2, 7.2, sharey="row", height_ratios=(3, 2))
+    figure, panels = lay_out(2, 2, 7.2, sharey="row", height_ratios=(3, 2))
     for (above, below), (name, (title, _)) in zip(panels.T, MODELS.items(), strict=True):
         study = results.estimation[name]
         first = slice(None, None, estimation.GUESSES)
@@ -87,18 +81,18 @@ def draw_estimation(results: Results, shown: float = 0.2) -> Figure:
             below.plot(estimation.TIMES, errors, "o-", color=colour, ms=4, label=label)
         above.plot(*goals.T, "+", color=INK, ms=9, label="True goal")
         above.plot(0, 0, "s", color=INK, ms=5, label="Start")
-        above.set(title=f"Watching {title.lower()} for {shown} s", xlabel="Ahead, cm")
+        above.set(title=f"Watching {title.lower()}\nfor {shown} s", xlabel="Ahead, cm")
         above.set(aspect="equal", xlim=(-8, 52))
         below.set(xlabel="Time watched from onset, s", xticks=estimation.TIMES)
     panels[0, 0].set_ylabel("To the left, cm")
     panels[1, 0].set(ylabel="Median miss, cm", ylim=(0, None))
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
+    add_legend(figure, panels[0, 0])
     return figure
 
 
 def draw_transition(model: TransitionModel) -> Figure:
     """The surface, its standard deviation, and a cut through it at each of the four widths."""
-    figure = Figure(figsize=(_PAGE_WIDTH, 6.0), layout="constrained")
+    figure = start_figure(6.0)
     top, bottom = figure.subfigures(2, height_ratios=(4, 3), squeeze=False).flat
     shares, widths = np.linspace(0.03, 0.9, 30), np.geomspace(0.003, 0.064, 20)
     known = np.array([(p.distance_over_arm, p.width, p.fraction, p.std) for p in model.points])
@@ -108,15 +102,21 @@ def draw_transition(model: TransitionModel) -> Figure:
 
     surfaces = np.stack([predict(width) for width in widths], axis=1)
     titles = ("Transition, as a share of the distance", "Its standard deviation")
+    across = count_across(2, least=3.0)
     for axes, surface, title, colours in zip(
-        top.subplots(1, 2, sharey=True), surfaces, titles, ("viridis", "Oranges"), strict=True
+        top.subplots(2 // across, across, sharey=True),
+        surfaces,
+        titles,
+        ("viridis", "Oranges"),
+        strict=True,
     ):
         top.colorbar(axes.contourf(shares, 1e3 * widths, surface, 10, cmap=colours))
         axes.plot(known[:, 0], 1e3 * known[:, 1], "o", color="white", mec=INK, ms=4)
         axes.set(title=title, xlabel="Distance / arm length", ylabel="Width, mm", yscale="log")
         axes.set_yticks([5, 10, 20, 40], ["5", "10", "20", "40"])
         axes.minorticks_off()
-    cuts = bottom.subplots(1, len(planar.WIDTHS), sharey=True)
+    across = count_across(len(planar.WIDTHS))
+    cuts = bottom.subplots(-(-len(planar.WIDTHS) // across), across, sharey=True).flatten()
     for axes, width in zip(cuts, planar.WIDTHS, strict=True):
         mean, std = predict(width)
         axes.fill_between(shares, mean - 1.96 * std, mean + 1.96 * std, color=BLUE, alpha=0.15)
@@ -132,7 +132,7 @@ def draw_overlay(results: Results) -> Figure:
     """In each condition, people's speed under the paper's model's and ours."""
     conditions = results.people.conditions
     rows, columns = -(-len(conditions) // _COLUMNS), min(len(conditions), _COLUMNS)
-    figure, panels = _lay_out(rows, columns, 1.0 + 2.0 * rows, sharey="row")
+    figure, panels = lay_out(rows, columns, 1.0 + 2.0 * rows, sharey="row")
     for index, (axes, condition) in enumerate(zip(panels.flat, conditions, strict=False)):
         _draw_people(axes, condition)
         for name, (label, colour) in zip(("paper", "planar"), MODELS.values(), strict=True):
@@ -145,14 +145,14 @@ def draw_overlay(results: Results) -> Figure:
         axes.remove()
     for axes in panels[:, 0]:
         axes.set(ylabel="Speed, m/s", ylim=(0, None))
-    figure.supxlabel("Time from onset, s", fontsize=STYLE["font.size"])
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
+    figure.supxlabel("Time from onset, s")
+    add_legend(figure, panels[0, 0])
     return figure
 
 
 def draw_landmarks(results: Results) -> Figure:
     """Movement time, and the time and height of the speed peak, over difficulty."""
-    figure, panels = _lay_out(1, 3, 3.4)
+    figure, panels = lay_out(1, 3, 3.4)
     conditions = results.people.conditions
     difficulty = compute_difficulty(conditions)
     series = (
@@ -165,16 +165,11 @@ def draw_landmarks(results: Results) -> Figure:
     for index, (axes, title) in enumerate(zip(panels[0], titles, strict=True)):
         for label, colour, marker, values in series:
             axes.plot(difficulty, values[:, index], marker, color=colour, ms=5, label=label)
-        axes.set(title=title, xlabel="log₂(1 + distance / width), bits")
+        axes.set(title=title, xlabel="Index of difficulty, bits")
         axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
     _draw_line(panels[0, 0], results.people_fitts, difficulty, INK)
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    add_legend(figure, panels[0, 0])
     return figure
-
-
-def _lay_out(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, np.ndarray]:
-    figure = Figure(figsize=(_PAGE_WIDTH, height), layout="constrained")
-    return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
 def _draw_line(axes: Axes, law: FittsLaw | None, difficulty: Array, colour: str) -> None:

@@ -3,18 +3,16 @@
 import math
 from pathlib import Path
 
-import matplotlib
-
 from comanip.analysis.reports.page import (
     Block,
     Heading,
     Notice,
-    Plot,
     Table,
     Text,
     format_number,
     write_page,
 )
+from comanip.analysis.reports.plots import Plot, PlotFiles
 from comanip.analysis.reproduce import estimation, plots
 from comanip.analysis.reproduce.likeness import FittsLaw, Likeness
 from comanip.analysis.reproduce.people import People
@@ -27,28 +25,29 @@ _ERRORS_MEANING = (
 )
 
 
-def write_report(path: Path, results: Results) -> None:
+def write_report(path: Path, results: Results, plot_files: PlotFiles | None = None) -> None:
     """Write the page, which needs no network."""
-    with matplotlib.rc_context(plots.STYLE):
-        blocks = [
-            Text(
-                "The simulation studies of Haninger and Peternel, “Planning Human-Robot "
-                "Co-manipulation with Human Motor Control Objectives and Multi-component Reaching "
-                "Strategies” (arXiv 2412.13474), run on comanip's implementation, and the paper's "
-                "motor model and ours against recorded people."
-            ),
-            Notice(
-                "No match to a figure of the paper is claimed. We know neither its noise κ nor "
-                "its planar arm's sizes. The arm here has links of 0.30 and 0.35 m, and 1.4 and "
-                f"1.1 kg. κ is {results.kappa:g}, which suits these people's timing best."
-            ),
-            *_report_likeness(results),
-            *_report_planar_arm(results),
-            *_report_estimation(results),
-            *_report_transition(results),
-        ]
+    blocks = [
+        Text(
+            "The simulation studies of Haninger and Peternel, “Planning Human-Robot "
+            "Co-manipulation with Human Motor Control Objectives and Multi-component Reaching "
+            "Strategies” (arXiv 2412.13474), run on comanip's implementation, and the paper's "
+            "motor model and ours against recorded people."
+        ),
+        Notice(
+            "No match to a figure of the paper is claimed. We know neither its noise κ nor "
+            "its planar arm's sizes. The arm here has links of 0.30 and 0.35 m, and 1.4 and "
+            f"1.1 kg. κ is {results.kappa:g}, which suits these people's timing best."
+        ),
+        *_report_likeness(results),
+        *_report_planar_arm(results),
+        *_report_estimation(results),
+        *_report_transition(results),
+    ]
     subtitle = f"Profile: {results.profile.source}" if results.profile.source else ""
-    write_page(path, "The paper's studies, and the likeness to people", blocks, subtitle)
+    write_page(
+        path, "The paper's studies, and the likeness to people", blocks, subtitle, plot_files
+    )
 
 
 def describe_people(people: People) -> str:
@@ -107,11 +106,16 @@ def _report_likeness(results: Results) -> list[Block]:
         ),
         tabulate_likeness(results),
         *([tabulate_folds(results)] if results.folds else []),
-        Plot.of(
-            plots.draw_overlay(results),
+        Plot(
+            "overlay",
+            lambda: plots.draw_overlay(results),
             f"Both models on the planar arm. A dot is where a plan enters the target.{band}",
         ),
-        Plot.of(plots.draw_landmarks(results), "One mark for each distance and width."),
+        Plot(
+            "landmarks",
+            lambda: plots.draw_landmarks(results),
+            "One mark for each distance and width.",
+        ),
     ]
 
 
@@ -125,10 +129,18 @@ def _report_planar_arm(results: Results) -> list[Block]:
             "errors, force builds up, and the weights are the profile's. Both are asked to stop in "
             "the target, and reach straight ahead from 0.22 m in front of the shoulder."
         ),
-        Plot.of(plots.draw_fitts_law(results), "Three distances, and widths of 5 to 40 mm."),
+        Plot(
+            "fitts_law",
+            lambda: plots.draw_fitts_law(results),
+            "Three distances, and widths of 5 to 40 mm.",
+        ),
         Table(("κ in the paper's model", *_ERRORS), rows, f"What κ changes. {_ERRORS_MEANING}"),
         Heading("Speed profiles over width and distance"),
-        Plot.of(plots.draw_speed_profiles(results), "A dot is where the hand enters the target."),
+        Plot(
+            "speed_profiles",
+            lambda: plots.draw_speed_profiles(results),
+            "A dot is where the hand enters the target.",
+        ),
     ]
 
 
@@ -157,8 +169,9 @@ def _report_estimation(results: Results) -> list[Block]:
             "reward is a density that outweighs the guess, so that goal tends to lie near the "
             "hand. Our reward is at most 1, so with it the same estimator stays near the guess."
         ),
-        Plot.of(
-            plots.draw_estimation(results),
+        Plot(
+            "estimation",
+            lambda: plots.draw_estimation(results),
             "Above, one guess per goal, with lines from goals to estimates. Below, all four.",
         ),
         Table(columns, rows, "The median miss in cm, by the time watched from the onset.", 2),
@@ -176,8 +189,9 @@ def _report_transition(results: Results) -> list[Block]:
             "github.com/osigaud/ArmModelPython, and are not the published figures of Peternel and "
             "Babič 2019."
         ),
-        Plot.of(
-            plots.draw_transition(results.profile.transition),
+        Plot(
+            "transition",
+            lambda: plots.draw_transition(results.profile.transition),
             "Dots are the observations. Bands and bars are 95 % intervals.",
         ),
     ]

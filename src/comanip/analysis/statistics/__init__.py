@@ -1,0 +1,1 @@
+"""From trials to statistics across participants, alike for bags and for studies."""
