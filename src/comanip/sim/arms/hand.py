@@ -59,6 +59,10 @@ class Hand:
         return self._now[self._places["rotation"]].reshape(3, 3).T
 
     @property
+    def pose(self) -> pin.SE3:
+        return pin.SE3(self.rotation, self.position)
+
+    @property
     def jacobian(self) -> Array:
         return self._now[self._places["jacobian"]].reshape(-1, 6).T
 
