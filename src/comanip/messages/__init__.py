@@ -282,6 +282,24 @@ class Release:
 
 
 @dataclass(frozen=True, slots=True)
+class GripRequest:
+    """`authority`'s word to the gripper: close, or open."""
+
+    close: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Grip:
+    """A gripper's word that it has taken a load, or has none.
+
+    `problem` says why that is not what was asked: the gripper failed, or the load is lost.
+    """
+
+    holding: bool
+    problem: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Fault:
     """A reason for `authority` to release and disarm, with the way out."""
 

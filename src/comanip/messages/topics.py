@@ -158,6 +158,8 @@ TOPICS: dict[type, Topic] = {
     ),
     m.Transition: _point("transition", m.Transition),
     m.Load: _record("load", m.Load, Delivery.LATCHED),
+    m.GripRequest: _record("grip_request", m.GripRequest),
+    m.Grip: _record("grip", m.Grip),
     m.Pace: _record("pace", m.Pace),
     m.Solve: _record("solve", m.Solve),
     m.Command: Topic(
