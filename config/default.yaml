@@ -260,6 +260,15 @@
     ## `path` retraces a reach, `goal` aims at its goal. Or your own, `module:Class`.
     #sim.person: "path"
 
+    ## `fixture` has a table, boxes to carry, and a fixture to seat them in.
+    #sim.scene: "empty"
+
+    ## The boxes of that scene: one carry for each. [kg]
+    #sim.loads: [1.5]
+
+    ## How far a box's centre of mass may be beside its handle. [m] (>= 0, <= 0.055)
+    #sim.load_offset: 0.05
+
     ## The `path` person's grip. [N/m] (> 0, <= 10000)
     #sim.person_stiffness: 600.0
 

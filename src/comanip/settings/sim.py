@@ -12,6 +12,10 @@ Behaviour = Literal[
 ]
 HandoverStart = Literal["service", "push"]
 ArmName = Literal["ideal", "identified", "smooth", "heavy", "random"]
+SceneName = Literal["empty", "fixture"]
+Loads = Annotated[
+    tuple[Annotated[float, Field(ge=0, le=10)], ...], Field(min_length=1, max_length=1000)
+]
 PerJoint = tuple[Annotated[float, Field(ge=0, le=100)], ...]
 
 
@@ -51,6 +55,14 @@ class SimSettings(Section):
     person: str = parameter(
         "path", "", "`path` retraces a reach, `goal` aims at its goal. Or your own, `module:Class`."
     )
+    scene: SceneName = parameter(
+        "empty", "", "`fixture` has a table, boxes to carry, and a fixture to seat them in."
+    )
+    loads: Loads = parameter((1.5,), "kg", "The boxes of that scene: one carry for each.")
+    load_offset: float = parameter(
+        0.05, "m", "How far a box's centre of mass may be beside its handle.", ge=0, le=0.055
+    )
+
     person_stiffness: float = parameter(600.0, "N/m", "The `path` person's grip.", gt=0, le=10_000)
     person_damping: float = parameter(60.0, "N·s/m", "The damping of that grip.", ge=0, le=500)
 

@@ -32,12 +32,14 @@ class Conditions(Section):
     wrench_bias: Vector3 = (0.0, 0.0, 0.0)  # N
     wrench_zero: bool = False
     flipping_quaternions: bool = False
+    gripper_fails: bool = False
 
 
 class Disturbance(Conditions):
     """Conditions that hold for a while. Those that are not given stay as they are."""
 
     guide: Vector3 | None = None  # m; the person moves the hand this far, and holds it there
+    slip: bool = False  # the box drops from the fingers
     reflex: bool = False  # trips the robot's reflex as it begins
     recover: bool = False  # recovers from one, and reactivates the controller
     when: Phase | None = None  # the next time in this phase; None means now

@@ -11,7 +11,7 @@ from comanip.control.controllers.adapter import make_adapter
 from comanip.control.stages.pipeline import Pipeline
 from comanip.errors import RefusedError
 from comanip.inference.profile import Profile
-from comanip.messages import Command, PersonForce, Phase, Release, Request, Tick
+from comanip.messages import Command, GripRequest, PersonForce, Phase, Request, Tick
 from comanip.sim.experimenter import Experimenter
 from comanip.sim.people.intent import STEP
 from comanip.sim.rig import Rig
@@ -112,7 +112,7 @@ class Lockstep:
         if rig.is_tick:
             messages.append(PersonForce(rig.stamp, rig.force))
             messages += self._route(self.pipeline.send(Tick(rig.time)))
-            for message in self.experimenter.step():
+            for message in (*rig.read_gripper(), *self.experimenter.step()):
                 try:
                     messages += self.send(message)
                 except RefusedError as refusal:
@@ -128,7 +128,9 @@ class Lockstep:
         for message in messages:
             if isinstance(message, Command):
                 self._command(message)
-            elif isinstance(message, (Phase, Release)):
+            elif isinstance(message, GripRequest):
+                self.rig.grip(message)
+            elif isinstance(message, self.experimenter.inputs):
                 self.experimenter.hear(message)
                 if message is Phase.ARMING and not self.rig.controller_is_active:
                     self.rig.start_controller()

@@ -9,7 +9,7 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.controllers.parameters import compute_controller_parameters
-from comanip.messages import Command, JointSample, Phase, WrenchSample
+from comanip.messages import Command, Grip, GripRequest, JointSample, Phase, WrenchSample
 from comanip.model.arm import Arm
 from comanip.sim.arms.drives import Drives
 from comanip.sim.arms.hand import Hand
@@ -19,6 +19,9 @@ from comanip.sim.arms.scene import describe_robot
 from comanip.sim.arms.sensors import JointSensors
 from comanip.sim.arms.true_arm import choose_true_arm
 from comanip.sim.arms.wrench_sensor import WrenchSensor
+from comanip.sim.carry.gripper import Gripper
+from comanip.sim.carry.layout import Layout, pack_boxes
+from comanip.sim.carry.wrist import Wrist
 from comanip.sim.disturbances import Conditions, Disturbance, Schedule, parse_disturbance
 from comanip.sim.laws.crisp import Crisp
 from comanip.sim.laws.franka_example import FrankaExample
@@ -54,8 +57,20 @@ class Rig:
         self._silent_until = 0.0
         self._late: deque[tuple[float, Callable[..., None], tuple[Array, ...]]] = deque()
 
+        self._schedule = Schedule(self.conditions)
+        for text in settings.disturbances:
+            self.disturb(parse_disturbance(text))
+        self._load_mass = max(self.arm.payload.mass + settings.load_error, 0.0)
+        self.physics = start_physics(config, self.arm, true_arm, self._load_mass)
+        self.wrist = Wrist(self.hand)
+        self.gripper: Gripper | None = None
+        if box := self.physics.box:
+            self.gripper = Gripper(self.hand, box)
+            box.place(pack_boxes(settings)[0], Layout(self.arm).pick)
+
         # The parts read these wrenches on the hand in place.
-        self._push, self._applied, contact = np.zeros((3, 6))
+        self._push, self._applied = np.zeros((2, 6))
+        contact = self.physics.contact
         self._drives = Drives(self.arm, true_arm, self.hand, self.law.torque, self._applied)
         self._joint_sensors = JointSensors(self.arm, true_arm, settings.seed)
         self._wrench_sensor = WrenchSensor(
@@ -71,12 +86,7 @@ class Rig:
             self._wrench_sensor.weight,
             contact,
         )
-
-        self._schedule = Schedule(self.conditions)
-        for text in settings.disturbances:
-            self.disturb(parse_disturbance(text))
-        self._load_mass = self._take_up_conditions()
-        self.physics = start_physics(config, self.arm, true_arm, self._load_mass)
+        self._take_up_conditions()
         self.law.activate(self.hand)
 
     def close(self) -> None:
@@ -96,6 +106,16 @@ class Rig:
 
     def send_support(self, wrench: Array) -> None:
         self._deliver(self.law.set_support, wrench)
+
+    def grip(self, request: GripRequest) -> None:
+        if self.gripper:
+            self.gripper.ask(request.close, self.time)
+
+    def read_gripper(self) -> list[Grip]:
+        """Call it at each tick. In the empty scene there is no gripper, and nothing answers."""
+        return (
+            self.gripper.advance(self.time, self.conditions.gripper_fails) if self.gripper else []
+        )
 
     def disturb(self, disturbance: Disturbance) -> None:
         self._schedule.add(disturbance, self.time)
@@ -133,6 +153,10 @@ class Rig:
         grip = self.person.step(hand.position, hand.velocity)
         self.force = self._push[:3].copy() if conditions.let_go else grip + self._push[:3]
         self._applied[:3] = self.force
+        if self.gripper and not conditions.let_go:
+            self._applied[3:] = self._push[3:]
+            self.wrist.add_to(self._applied)
+            self.force = self._applied[:3].copy()
         if self._drives.holding:
             torque = self._drives.compute_holding_torque(self._wrench_sensor.weight)
         else:
@@ -199,23 +223,24 @@ class Rig:
         if not self.conditions.ignores_targets:
             receive(*values)
 
-    def _take_up_conditions(self) -> float:
-        """Returns the true payload's mass."""
+    def _take_up_conditions(self) -> None:
         conditions, declared = self.conditions, self.arm.payload.mass
         self._push[:] = self._applied[:] = (*conditions.push, *conditions.twist)
         mass = max(declared + conditions.load_error, 0.0)
         self._wrench_sensor.adjust(conditions, mass - declared)
-        return mass
+        if mass != self._load_mass:
+            self._load_mass = mass
+            self.physics.set_load(mass)
 
     def _change_conditions(self) -> None:
         self.conditions, beginning = self._schedule.advance(self.time)
-        if (mass := self._take_up_conditions()) != self._load_mass:
-            self._load_mass = mass
-            self.physics.set_load(mass)
+        self._take_up_conditions()
         for disturbance in beginning:
             if disturbance.guide is not None:
                 guided = move_to(np.zeros(3), self.hand.velocity, np.array(disturbance.guide))
                 self.person.follow(guided, self.hand.position)
+            if disturbance.slip and self.gripper:
+                self.gripper.lose_load(self.time)
             if disturbance.reflex:
                 self._trip("a disturbance asked for it")
             if disturbance.recover:

@@ -5,7 +5,7 @@ from typing import Any
 from std_srvs.srv import Trigger
 
 from comanip.errors import ConfigError
-from comanip.messages import Request
+from comanip.messages import Grip, GripRequest, Request
 from comanip.messages.topics import STRING, Delivery
 from comanip.ros.runtime.interfaces import qos, ros_class
 from comanip.ros.runtime.node import ComanipNode
@@ -46,7 +46,8 @@ class SimulatorNode(ComanipNode):
             for request in (Request.ARM, Request.START_HANDOVER, Request.RETURN_TO_START)
         }
         self._call: tuple[Any, Any] | None = None
-        self.offer(*Experimenter.outputs)
+        self.offer(*Experimenter.outputs, Grip)
+        self.listen(GripRequest, self._rig.grip)
         for kind in set(Experimenter.inputs) - set(Pacing.inputs):
             self.listen(kind, self._experimenter.hear)
         self.create_subscription(
@@ -77,6 +78,8 @@ class SimulatorNode(ComanipNode):
         self._state.publish_truth()
         self._keep_time()
         self._collect_answer()
+        for grip in self._rig.read_gripper():
+            self.say(grip)
         for message in self._experimenter.step() if self._time.pacing.all_started else ():
             if isinstance(message, Request):
                 self._ask(message)

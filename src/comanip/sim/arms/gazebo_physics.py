@@ -1,6 +1,7 @@
 """The arm in Gazebo Harmonic, which runs in a process of its own."""
 
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -11,14 +12,18 @@ import numpy as np
 import pinocchio as pin
 
 from comanip.arrays import Array
+from comanip.config import Config
 from comanip.errors import SetupError
 from comanip.model.arm import Arm
 from comanip.sim.arms.gazebo_env import find_gazebo, make_environment
 from comanip.sim.arms.hand import Hand
 from comanip.sim.arms.scene import GRAVITY
 from comanip.sim.arms.true_arm import TrueArm
+from comanip.sim.carry.plain_box import LEFT_OUT, PlainBox
 from comanip.sim.gazebo_world import write_world
 from comanip.sim.people.intent import STEP
+
+log = logging.getLogger(__name__)
 
 SERVER = Path(__file__).with_name("gazebo_server.py")
 SLIDING_SPEED = 0.002  # rad/s at which friction has its full size
@@ -31,12 +36,16 @@ class GazeboPhysics:
     speed leaves −I a. Gazebo's own friction would act on the links alone, so it is a torque here.
     """
 
-    def __init__(
-        self, arm: Arm, true_arm: TrueArm, load_mass: float, load_radius: float, view: bool
-    ) -> None:
+    def __init__(self, config: Config, arm: Arm, true_arm: TrueArm, load_mass: float) -> None:
+        load_radius, view = config.robot.payload_radius, config.sim.view
+        has_box = config.sim.scene == "fixture"
         prefix = find_gazebo()
         self._arm, self._built_mass = arm, load_mass
         self._hand = Hand(arm)
+        self.box = PlainBox(self._hand) if has_box else None
+        self.contact = np.zeros(6)
+        if has_box:
+            log.warning("Gazebo plays the weighing and the carrying, and leaves out %s.", LEFT_OUT)
         self._goal = self._hand.position
         self._rotor_gain = true_arm.rotor_inertia / STEP
         self._friction = true_arm.joint_friction
@@ -54,14 +63,14 @@ class GazeboPhysics:
             "joints": dict(zip(arm.joint_names, holding, strict=True)),
             "answers": answering,
         }
-        with self._log.open("wb") as log:
+        with self._log.open("wb") as output:
             self._server = subprocess.Popen(
                 [prefix / "bin" / "python3", "-I", SERVER, json.dumps(setup)],
                 env=make_environment(prefix),
                 bufsize=0,
                 stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
+                stdout=output,
+                stderr=output,
                 pass_fds=[answering],
                 start_new_session=True,  # so that it ends when we do, and not at Ctrl-C
             )
@@ -72,8 +81,11 @@ class GazeboPhysics:
         dq = self._dq
         friction = self._friction * np.tanh(dq / SLIDING_SPEED)
         torque = torque + self._rotor_gain * dq - friction
-        if self._extra_weight:
-            torque += self._weigh_down()
+        if self._extra_weight or self.box:
+            self._hand.move(self._q, dq)
+            if self.box:
+                self.box.measure(self.contact)
+            torque += (self._weigh_down() + self.contact) @ self._hand.jacobian
         assert self._server.stdin is not None
         try:
             self._server.stdin.write(torque.tobytes() + self._goal.tobytes())
@@ -97,10 +109,9 @@ class GazeboPhysics:
             self._folder.cleanup()
 
     def _weigh_down(self) -> Array:
-        self._hand.move(self._q, self._dq)
         weight = np.array([0.0, 0.0, -self._extra_weight])
         moment = pin.skew(self._hand.rotation @ self._arm.payload.centre) @ weight
-        return np.concatenate([weight, moment]) @ self._hand.jacobian
+        return np.concatenate([weight, moment])
 
     def _read_joints(self) -> None:
         count = len(self._arm.ready)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from comanip.arrays import Array
+from comanip.config import Config
 from comanip.errors import InputError
 from comanip.model.arm import Arm
 from comanip.sim.arms.scene import (
@@ -19,6 +20,7 @@ from comanip.sim.arms.scene import (
     build_scene,
 )
 from comanip.sim.arms.true_arm import TrueArm
+from comanip.sim.carry.mujoco_box import MujocoBox, add_fixture_scene
 from comanip.sim.people.intent import STEP
 
 FRAME_STEPS = 20  # between two frames of the window
@@ -29,18 +31,22 @@ SKY = (0.85, 0.88, 0.92)
 
 
 class MujocoPhysics:
-    def __init__(
-        self, arm: Arm, true_arm: TrueArm, load_mass: float, load_radius: float, view: bool
-    ) -> None:
-        self._model = _compile(arm, load_mass, load_radius)
-        self._model.dof_armature[:] = true_arm.rotor_inertia
-        self._model.dof_frictionloss[:] = true_arm.joint_friction
-        self._model.dof_damping[:] = true_arm.joint_damping
+    def __init__(self, config: Config, arm: Arm, true_arm: TrueArm, load_mass: float) -> None:
+        load_radius, view = config.robot.payload_radius, config.sim.view
+        has_box = config.sim.scene == "fixture"
+        self._model = _compile(arm, load_mass, load_radius, has_box)
+        joints = slice(len(arm.ready))  # the box's come after the arm's
+        self._model.dof_armature[joints] = true_arm.rotor_inertia
+        self._model.dof_frictionloss[joints] = true_arm.joint_friction
+        self._model.dof_damping[joints] = true_arm.joint_damping
         self._model.dof_solref[:] = STICKING_REFERENCE
         self._model.dof_solimp[:, :2] = STICKING_IMPEDANCE
         self._data = mujoco.MjData(self._model)
-        self._data.qpos[:] = arm.ready
-        self._q, self._dq, self._torque = self._data.qpos, self._data.qvel, self._data.qfrc_applied
+        self._data.qpos[joints] = arm.ready
+        self._q, self._dq = self._data.qpos[joints], self._data.qvel[joints]
+        self._torque = self._data.qfrc_applied[joints]
+        self.box = MujocoBox(self._model, self._data) if has_box else None
+        self.contact = np.zeros(6)
         self._load_radius = load_radius
         self._base = arm.base_placement[:3, 3]
         self.set_load(load_mass)
@@ -51,6 +57,8 @@ class MujocoPhysics:
     def step(self, torque: Array) -> tuple[Array, Array]:
         self._torque[:] = torque
         mujoco.mj_step(self._model, self._data)
+        if self.box:
+            self.box.measure(self.contact)
         self._steps += 1
         if self._window and self._steps % FRAME_STEPS == 0 and self._window.is_running():
             self._window.sync()
@@ -99,7 +107,7 @@ class MujocoPhysics:
         camera.distance, camera.azimuth, camera.elevation = 1.4, 130.0, -18.0
 
 
-def _compile(arm: Arm, load_mass: float, load_radius: float) -> "mujoco.MjModel":
+def _compile(arm: Arm, load_mass: float, load_radius: float, has_box: bool) -> "mujoco.MjModel":
     robot = build_scene(arm, load_mass, load_radius)
     ElementTree.SubElement(
         ElementTree.SubElement(robot, "mujoco"),
@@ -112,7 +120,10 @@ def _compile(arm: Arm, load_mass: float, load_radius: float) -> "mujoco.MjModel"
     try:
         spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, encoding="unicode"))
         spec.option.timestep = STEP
-        spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT
+        if has_box:
+            add_fixture_scene(spec, arm)
+        else:
+            spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT
         spec.visual.headlight.ambient = [0.45] * 3
         world = spec.worldbody
         world.add_light(pos=[1, -1, 3], dir=[-0.3, 0.3, -1], diffuse=[0.4] * 3)
@@ -122,7 +133,7 @@ def _compile(arm: Arm, load_mass: float, load_radius: float) -> "mujoco.MjModel"
         )
         world.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], rgba=FLOOR_COLOUR)
         world.add_body(name="comanip_goal", mocap=True).add_geom(
-            size=[GOAL_RADIUS, 0, 0], rgba=GOAL_COLOUR
+            size=[GOAL_RADIUS, 0, 0], rgba=GOAL_COLOUR, contype=0, conaffinity=0
         )
         return spec.compile()
     except ValueError as error:

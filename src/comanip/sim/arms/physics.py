@@ -9,10 +9,17 @@ from comanip.config import Config
 from comanip.errors import SetupError
 from comanip.model.arm import Arm
 from comanip.sim.arms.true_arm import TrueArm
+from comanip.sim.carry.layout import Box
 
 
 class Physics(Protocol):
     """An arm under gravity, with joint friction, rotor inertia and its true load."""
+
+    contact: Array  # the box's force on the hand, and its torque about the tip; changes in place
+
+    @property
+    def box(self) -> Box | None:
+        """None in the empty scene."""
 
     def step(self, torque: Array) -> tuple[Array, Array]:
         """Advance by one step, and return the joints' positions and speeds, until the next."""
@@ -37,7 +44,7 @@ def start_physics(config: Config, arm: Arm, true_arm: TrueArm, load_mass: float)
     if config.sim.physics == "gazebo":
         from comanip.sim.arms.gazebo_physics import GazeboPhysics
 
-        return GazeboPhysics(arm, true_arm, load_mass, config.robot.payload_radius, config.sim.view)
+        return GazeboPhysics(config, arm, true_arm, load_mass)
     from comanip.sim.arms.mujoco_physics import MujocoPhysics
 
-    return MujocoPhysics(arm, true_arm, load_mass, config.robot.payload_radius, config.sim.view)
+    return MujocoPhysics(config, arm, true_arm, load_mass)

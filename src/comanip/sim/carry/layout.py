@@ -14,6 +14,7 @@ from comanip.settings.sim import SimSettings
 # A box's frame is in the middle of its bottom. Places are in the arm's base frame, in metres.
 BOX_SIZE = np.array([0.14, 0.12, 0.07])
 HANDLE = np.array([0.0, 0.0, 0.1])  # where the fingers take it
+LIGHTEST = 0.01  # kg; engines need a mass
 TABLE_HEIGHT = 0.2
 PICK_PLACE, FIXTURE_PLACE = (0.47, -0.2, TABLE_HEIGHT), (0.47, 0.2, TABLE_HEIGHT)
 FIXTURE_TURN = math.radians(60)
@@ -53,7 +54,7 @@ def pack_boxes(settings: SimSettings) -> list[Contents]:
             random.uniform(0, math.tau),
         )
         centre = np.array([offset * math.cos(angle), offset * math.sin(angle), BOX_SIZE[2] / 2])
-        boxes.append(Contents(mass, centre))
+        boxes.append(Contents(max(mass, LIGHTEST), centre))
     return boxes
 
 

@@ -78,7 +78,7 @@ class MujocoBox:
 
     def attach(self, tip: pin.SE3) -> None:
         anchor, turn = self.pose.actInv(tip).translation, _to_quaternion(tip.actInv(self.pose))
-        self._model.eq_data[0] = (*anchor, 0, 0, 0, *turn, 1.0)
+        self._model.eq_data[0, :11] = (*anchor, 0, 0, 0, *turn, 1.0)
         self._data.eq_active[0] = self._held = True
 
     def detach(self) -> None:
@@ -87,7 +87,7 @@ class MujocoBox:
     def measure(self, wrench: Array) -> None:
         """Write its force on the hand, and its torque about the tip, in the last step."""
         if self._held:
-            # The weld's rows come first. Its turn is a quaternion: half the angle, on the box's axes.
+            # The weld comes first. Its turn is a quaternion: half the angle, on the box's axes.
             weld = self._data.efc_force
             wrench[:3], wrench[3:] = weld[:3], self._axes @ weld[3:6] / 2
         else:
