@@ -62,6 +62,7 @@ class MujocoBox:
         self._model, self._data = model, data
         self._place, self._twist = data.joint(BOX).qpos, data.joint(BOX).qvel
         self._axes = data.body(BOX).xmat.reshape(3, 3)
+        self._pulls, self._lever = np.zeros(model.nv), np.zeros((3, 3))
         self._held = False
 
     @property
@@ -79,6 +80,7 @@ class MujocoBox:
     def attach(self, tip: pin.SE3) -> None:
         anchor, turn = self.pose.actInv(tip).translation, _to_quaternion(tip.actInv(self.pose))
         self._model.eq_data[0, :11] = (*anchor, 0, 0, 0, *turn, 1.0)
+        self._lever = pin.skew(anchor)
         self._data.eq_active[0] = self._held = True
 
     def detach(self) -> None:
@@ -86,12 +88,16 @@ class MujocoBox:
 
     def measure(self, wrench: Array) -> None:
         """Write its force on the hand, and its torque about the tip, in the last step."""
-        if self._held:
-            # The weld comes first. Its turn is a quaternion: half the angle, on the box's axes.
-            weld = self._data.efc_force
-            wrench[:3], wrench[3:] = weld[:3], self._axes @ weld[3:6] / 2
-        else:
+        if not self._held:
             wrench[:] = 0.0
+            return
+        weld = self._data.efc_force.copy()
+        weld[6:] = 0.0  # The weld's rows come first.
+        mujoco.mj_mulJacTVec(self._model, self._data, self._pulls, weld)
+        # On the box: a force on the world's axes, and a torque about its origin on its own.
+        force, torque = self._pulls[-6:-3], self._pulls[-3:]
+        wrench[:3] = -force
+        wrench[3:] = self._axes @ (self._lever @ (force @ self._axes) - torque)
 
 
 def _add_block(
