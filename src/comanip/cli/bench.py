@@ -32,6 +32,7 @@ GROUPS = {
     "goals": "comanip.benchmarks.goals",
     "replay": "comanip.benchmarks.replay",
     "study": "comanip.benchmarks.study",
+    "leading": "comanip.benchmarks.leading",
     "commands": "comanip.benchmarks.commands",
     "nodes": "comanip.benchmarks.live.nodes",
     "long_run": "comanip.benchmarks.live.long_run",

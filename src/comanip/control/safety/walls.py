@@ -14,7 +14,7 @@ from comanip.settings.limits import LimitSettings
 
 BRAKE_ONSET = 0.9  # of the speed limit, so that the brake bites before the limit is passed
 BRAKE_DAMPING = 120.0  # N·s/m
-JOINT_BRAKE_ONSET = 0.7  # of the speed at which the robot's reflex stops a joint …
+JOINT_BRAKE_ONSET = 0.72  # of the speed at which the robot's reflex stops a joint …
 JOINT_LEAD = 0.1  # s; … where the joint will be by then
 JOINT_DAMPING = 200.0  # N·s/m
 WEAK_COUPLING = 1.0  # rad/m; a joint that the hand's travel turns less can hardly be braked there
