@@ -149,6 +149,15 @@
     ## How long `authority` may be silent before the arm is released. [s] (>= 0.1, <= 1.5)
     #controller.watchdog_timeout: 0.5
 
+    ## `franka` drives the Franka Hand, if there is one. `own` leaves it to you.
+    #gripper.name: "franka"
+
+    ## With which the fingers hold a load. [N] (>= 20, <= 70)
+    #gripper.force: 70.0
+
+    ## Of the fingers' opening and closing. [m/s] (>= 0.01, <= 0.1)
+    #gripper.speed: 0.1
+
     ## A reach begins above this speed. [m/s] (> 0, <= 1)
     #onset.speed: 0.03
 

@@ -65,9 +65,10 @@ def build(context: LaunchContext, config: Config) -> list:
         description_topic="robot_description",
         record=launching.choose_bag(context, "hardware"),
     )
-    extra = ("experiment", "markers") if rviz else ("experiment",)
+    has_hand = config.robot.hand and config.gripper.name == "franka"
+    extra = ["experiment", *["markers"] * rviz, *["gripper"] * has_hand]
     nodes = describe_nodes(config, options, sim_time=False, extra=extra)
-    actions = launching.start_nodes(nodes, namespace, may_end=["markers"])
+    actions = launching.start_nodes(nodes, namespace, may_end=["markers", "gripper"])
     if rviz:
         actions.append(start_rviz(f"{config.robot.joint_prefix}{robot_type}_link0", namespace))
     if spawn:

@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 from comanip.errors import ConfigError
 from comanip.settings.controller import ControllerSettings
 from comanip.settings.declaration import Section, by_dotted_name, parameter
+from comanip.settings.gripper import GripperSettings
 from comanip.settings.inference import InferenceSettings, OnsetSettings
 from comanip.settings.limits import LimitSettings
 from comanip.settings.planner import PlannerSettings
@@ -39,6 +40,7 @@ class Config(Section):
     task: TaskSettings = Field(default_factory=TaskSettings)
     limits: LimitSettings = Field(default_factory=LimitSettings)
     controller: ControllerSettings = Field(default_factory=ControllerSettings)
+    gripper: GripperSettings = Field(default_factory=GripperSettings)
     onset: OnsetSettings = Field(default_factory=OnsetSettings)
     inference: InferenceSettings = Field(default_factory=InferenceSettings)
     planner: PlannerSettings = Field(default_factory=PlannerSettings)
