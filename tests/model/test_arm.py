@@ -23,8 +23,11 @@ def test_the_jacobian_is_the_hands_derivative(name):
     arm = load(name)
     q = np.random.default_rng(0).uniform(-1, 1, len(arm.ready))
     moves = 1e-6 * np.eye(len(q))
-    slopes = [(arm.hand_pose(q + x)[0] - arm.hand_pose(q - x)[0]) / 2e-6 for x in moves]
-    np.testing.assert_allclose(arm.jacobian(q)[:3].T, slopes, atol=1e-8)
+    slopes = [
+        (arm.hand_pose(q + x, check=False)[0] - arm.hand_pose(q - x, check=False)[0]) / 2e-6
+        for x in moves
+    ]
+    np.testing.assert_allclose(arm.jacobian(q, check=False)[:3].T, slopes, atol=1e-8)
 
 
 def test_the_payload_adds_a_ball_at_the_hand():

@@ -20,7 +20,7 @@ def test_pose_torque_and_mass_matrix_are_pinocchios(name):
     for q, dq, ddq in random.uniform(-3, 3, (20, 3, symbolic.size)):
         hand = arm.hand_placement(q).homogeneous
         torque = pin.rnea(arm.model, arm.data, q, dq, ddq).copy()
-        expected = (hand[:3, 3], hand[:3, :3], torque, arm.mass_matrix(q))
+        expected = (hand[:3, 3], hand[:3, :3], torque, arm.mass_matrix(q, check=False))
         for ours, theirs in zip(evaluate(q, dq, ddq), expected, strict=True):
             np.testing.assert_allclose(ours.full().squeeze(), theirs, atol=1e-8)
 

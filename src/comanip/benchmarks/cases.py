@@ -60,12 +60,14 @@ class Cases:
         upper = np.minimum(arm.ready + POSE_SPREAD, arm.upper)
         for _ in range(MAX_DRAWS):
             q = random.uniform(lower, upper)
-            start = arm.hand_pose(q)[0]
+            start = arm.hand_pose(q, check=False)[0]
             goal = start + random.uniform(*DISTANCES) * self._draw_direction()
             if not (self._workspace.contains(start) and self._workspace.contains(goal)):
                 continue
             speed = moving * random.uniform(0, self.config.planner.max_speed)
-            dq = np.linalg.pinv(arm.jacobian(q))[:, :3] @ (speed * self._draw_direction())
+            dq = np.linalg.pinv(arm.jacobian(q, check=False))[:, :3] @ (
+                speed * self._draw_direction()
+            )
             ahead = q + BRAKING_TIME * dq
             allowed = (abs(dq) < arm.max_speed) & (arm.lower < ahead) & (ahead < arm.upper)
             if allowed.all() and can_follow_line(arm, q, goal):
@@ -81,7 +83,7 @@ def can_follow_line(arm: Arm, q: Array, goal: Array) -> bool:
     """Whether inverse kinematics gets straight to the goal, with orientation and ranges kept."""
     first = arm.hand_placement(q)
     for share in (*np.linspace(0.05, 1, 20), 1, 1, 1):
-        pose, jacobian = arm.hand_placement(q), arm.jacobian(q)
+        pose, jacobian = arm.hand_placement(q), arm.jacobian(q, check=False)
         wanted = first.translation + share * (goal - first.translation)
         turn = pin.log3(first.rotation @ pose.rotation.T)
         error = np.concatenate([wanted - pose.translation, turn])

@@ -115,7 +115,7 @@ class _Fddp:
         for iterations in range(1, MAX_ITERATIONS + 1):
             milliseconds, _ = timed(solver.solve, [start, *guess[0][1:]], guess[1], iterations)
             q, dq = np.split(solver.xs[-1], 2)
-            miss = np.linalg.norm(self._arm.hand_pose(q)[0] - case.goal)
+            miss = np.linalg.norm(self._arm.hand_pose(q, check=False)[0] - case.goal)
             if solver.isFeasible and miss <= allowed and abs(dq).max() <= REST_SPEED:
                 return milliseconds, ([x.copy() for x in solver.xs], [u.copy() for u in solver.us])
         raise PlanningError("FDDP did not arrive.")

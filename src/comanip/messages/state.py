@@ -12,6 +12,6 @@ if TYPE_CHECKING:
 def compute_state(
     arm: "Arm", stamp: float, q: Array, dq: Array, jacobian: Array | None = None
 ) -> State:
-    position, orientation = arm.hand_pose(q)
-    twist = (arm.jacobian(q) if jacobian is None else jacobian) @ dq
+    position, orientation = arm.hand_pose(q, check=False)
+    twist = (arm.jacobian(q, check=False) if jacobian is None else jacobian) @ dq
     return State(stamp, q, dq, position, orientation, twist[:3], twist[3:])

@@ -1,18 +1,32 @@
 """A serial arm with its hand and payload, on Pinocchio."""
 
 import math
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TypeVar
 from xml.etree import ElementTree
 
 import numpy as np
 import pinocchio as pin
+from numpy.typing import ArrayLike
 
-from comanip.arrays import Array
+from comanip.arrays import Array, check_array
 from comanip.errors import ConfigError, InputError
-from comanip.model.description import find_root_and_tip, parse_description, read_description
+from comanip.model.description import (
+    find_root_and_tip,
+    lock_side_joints,
+    parse_description,
+    read_description,
+)
+from comanip.model.ready_pose import find_bent_pose
 from comanip.settings.robot import RobotSettings
 
+T = TypeVar("T")
+
 MAX_JOINTS = 12
+RANGE_SLACK = 0.05  # rad or m, by which a real joint may read past its described range
+_WORKSPACE = threading.Lock()
 _FRANKA_READY = (0.0, -math.pi / 4, 0.0, -3 * math.pi / 4, 0.0, math.pi / 2, math.pi / 4)
 _PLANAR_READY = (-1.294, 2.263)  # the hand 0.28 m ahead of the shoulder
 _WEIGHTLESS = 0.05  # kg; a lighter load has no centre to speak of
@@ -32,8 +46,8 @@ class Payload:
 class Arm:
     """The joints from the root to the tip. All others, such as fingers, are locked at zero.
 
-    Cartesian values are in `root_frame`. The methods share one workspace, so an Arm serves one
-    thread.
+    Cartesian values are in `root_frame`. `check=False` is for a node's loop: it takes an array of
+    measured joints as it is, and serves one thread, since the methods share one workspace.
     """
 
     name: str
@@ -66,25 +80,47 @@ class Arm:
             model.appendBodyToJoint(tip.parentJoint, load, tip.placement)
         return replace(self, model=model, data=model.createData())
 
-    def hand_placement(self, q: Array) -> pin.SE3:
+    def hand_placement(self, q: ArrayLike) -> pin.SE3:
         """The tip's frame."""
         pin.forwardKinematics(self.model, self.data, q)
         return pin.updateFramePlacement(self.model, self.data, self.tip_id)
 
-    def hand_pose(self, q: Array) -> tuple[Array, Array]:
+    def hand_pose(self, q: ArrayLike, check: bool = True) -> tuple[Array, Array]:
         """The tip's position (m) and orientation (x, y, z, w)."""
+        if check:
+            return self._call_checked(self.hand_pose, q)
         pose = pin.SE3ToXYZQUAT(self.hand_placement(q))
         return pose[:3], pose[3:]
 
-    def jacobian(self, q: Array) -> Array:
+    def jacobian(self, q: ArrayLike, check: bool = True) -> Array:
         """The 6×n map from joint speeds to the tip's linear, then angular, velocity."""
+        if check:
+            return self._call_checked(self.jacobian, q)
         aligned = pin.LOCAL_WORLD_ALIGNED
         jacobian = pin.computeFrameJacobian(self.model, self.data, q, self.tip_id, aligned)
         return jacobian.reshape(6, -1)
 
-    def mass_matrix(self, q: Array) -> Array:
+    def mass_matrix(self, q: ArrayLike, check: bool = True) -> Array:
         """The joint-space inertia, with hand, payload and rotors."""
+        if check:
+            return self._call_checked(self.mass_matrix, q)
         return np.array(pin.crba(self.model, self.data, q), ndmin=2)
+
+    def check_joints(self, q: ArrayLike) -> Array:
+        """Joint positions as an array, or InputError if this arm cannot have them."""
+        q = check_array("q", q, self.ready.shape)
+        beyond = np.maximum(self.lower - q, q - self.upper)
+        if beyond[worst := beyond.argmax()] > RANGE_SLACK:
+            raise InputError(
+                f"{self.joint_names[worst]} is at {q[worst]:g}, outside its range of "
+                f"{self.lower[worst]:g} to {self.upper[worst]:g}. Give radians, in the order of "
+                "joint_names."
+            )
+        return q
+
+    def _call_checked(self, method: Callable[[Array, bool], T], q: ArrayLike) -> T:
+        with _WORKSPACE:
+            return method(self.check_joints(q), False)
 
 
 def load_arm(
@@ -96,9 +132,11 @@ def load_arm(
     """
     urdf = description or read_description(settings)
     robot = parse_description(urdf)
-    whole = _build_model(robot)
+    _build_model(robot)  # to know that it is sound
     root, tip = find_root_and_tip(robot, settings)
-    model = _reduce_to_chain(whole, tip)
+    lock_side_joints(robot, tip)
+    model = _build_model(robot)
+    _check_chain(model, tip)
     tip_id = model.getFrameId(tip, pin.BODY)
     tip_frame = model.frames[tip_id]
 
@@ -130,7 +168,7 @@ def load_arm(
         base_placement=base_placement.homogeneous,
         tip_in_flange=flange.placement.actInv(tip_frame.placement).homogeneous,
         joint_names=tuple(model.names[1:]),
-        ready=_ready_pose(model, settings, is_franka=bool(flanges) and model.nv == 7),
+        ready=_ready_pose(model, tip_id, settings, is_franka=bool(flanges) and model.nv == 7),
         lower=model.lowerPositionLimit.copy(),
         upper=model.upperPositionLimit.copy(),
         max_speed=np.where(model.velocityLimit > 0, model.velocityLimit, _ENDLESS),
@@ -171,28 +209,27 @@ def _build_model(robot: ElementTree.Element) -> pin.Model:
         ) from error
 
 
-def _reduce_to_chain(whole: pin.Model, tip: str) -> pin.Model:
-    chain = list(whole.supports[whole.frames[whole.getFrameId(tip, pin.BODY)].parentJoint])[1:]
-    if not 1 <= len(chain) <= MAX_JOINTS:
+def _check_chain(model: pin.Model, tip: str) -> None:
+    if not 1 <= model.njoints - 1 <= MAX_JOINTS:
         raise InputError(
-            f"{len(chain)} joints move '{tip}'; 1 to {MAX_JOINTS} may. Check robot.tip_frame."
+            f"{model.njoints - 1} joints move '{tip}'; 1 to {MAX_JOINTS} may. "
+            "Check robot.tip_frame."
         )
-    for index in chain:
-        joint, name = whole.joints[index], whole.names[index]
+    for joint, name in zip(model.joints[1:], model.names[1:], strict=True):
         if joint.nq != 1:
             raise InputError(f"Joint '{name}' is neither revolute nor prismatic. Make it fixed.")
-        if whole.lowerPositionLimit[joint.idx_q] >= whole.upperPositionLimit[joint.idx_q]:
+        if model.lowerPositionLimit[joint.idx_q] >= model.upperPositionLimit[joint.idx_q]:
             raise InputError(f"Joint '{name}' has no range. Give its <limit> a lower and an upper.")
-    locked = [index for index in range(1, whole.njoints) if index not in chain]
-    return pin.buildReducedModel(whole, locked, pin.neutral(whole))
 
 
-def _ready_pose(model: pin.Model, settings: RobotSettings, is_franka: bool) -> Array:
+def _ready_pose(model: pin.Model, tip_id: int, settings: RobotSettings, is_franka: bool) -> Array:
     lower, upper = model.lowerPositionLimit, model.upperPositionLimit
     if not settings.ready:
         if is_franka:
             return np.array(_FRANKA_READY)
-        return np.array(_PLANAR_READY) if settings.name == "planar" else (lower + upper) / 2
+        return (
+            np.array(_PLANAR_READY) if settings.name == "planar" else find_bent_pose(model, tip_id)
+        )
     ready = np.array(settings.ready)
     if len(ready) != model.nq or np.any(ready < lower) or np.any(ready > upper):
         raise ConfigError(

@@ -20,7 +20,8 @@ from analysis.bag_making import (
 from mcap.reader import make_reader
 from mcap.writer import CompressionType, Writer
 
-from comanip.analysis.bags.bag import open_bag
+from comanip.analysis.bags.bag import load_typestore, open_bag
+from comanip.analysis.bags.files import find_bags
 from comanip.errors import InputError
 from comanip.messages.topics import JOINT_STATE
 
@@ -107,6 +108,51 @@ def test_a_humble_database_is_read(tmp_path):
             "UPDATE schema SET schema_version = 3, ros_distro = 'humble';"
         )
     assert read_all(bag) == (stamps_of(ENTRIES), [])
+
+
+@pytest.mark.parametrize(
+    ("storage", "name"),
+    [
+        ("mcap", "{n}_run_2026_01_05-10_{run}0_{n:02}.mcap"),
+        ("ros1", "run_2024-01-05-10-{run}0-{n:02}_{n}.bag"),
+        ("ros1", "2024-01-05-10-{run}0-{n:02}_{n}.bag"),
+        ("ros1", "run{run}_{n}.bag"),
+    ],
+)
+def test_parts_are_told_from_recordings_by_their_names(tmp_path, storage, name):
+    (folder := tmp_path / "parts").mkdir()
+    for n, rows in enumerate(np.array_split(np.arange(len(ENTRIES)), 11)):
+        written = write_bag(tmp_path / f"{n}.bag", [ENTRIES[row] for row in rows], storage)
+        for run in (1, 2):
+            file = next(written.glob("*.mcap")) if written.is_dir() else written
+            (folder / name.format(n=n, run=run)).write_bytes(file.read_bytes())
+    bags = find_bags([folder])
+    assert len(bags) == 2 and set(find_bags(folder.iterdir())) == set(bags)
+    assert all(read_all(bag) == (stamps_of(ENTRIES), []) for bag in bags)
+    (folder / name.format(n=3, run=1)).unlink()
+    assert read_all(bags[0])[1] == ["Part 3 is missing, with its messages."]
+
+
+def write_mcap(path, encoding, kind, serialise):
+    with path.open("wb") as file:
+        writer = Writer(file)
+        writer.start()
+        channel = writer.register_channel(JOINTS, encoding, writer.register_schema(kind, "x", b""))
+        for _, _, time, message in ENTRIES:
+            writer.add_message(channel, round(time * 1e9), serialise(message), 0)
+        writer.finish()
+    return path
+
+
+def test_an_mcap_file_of_ros_1_messages_is_read_and_another_encoding_is_named(tmp_path):
+    def as_ros1(message):
+        message.header.seq = 0
+        return bytes(load_typestore(True).serialize_ros1(message, ENTRIES[0][1]))
+
+    converted = write_mcap(tmp_path / "a.mcap", "ros1", "sensor_msgs/JointState", as_ros1)
+    assert read_all(converted) == (stamps_of(ENTRIES), [])
+    other = write_mcap(tmp_path / "b.mcap", "json", ENTRIES[0][1], lambda _: b"{}")
+    assert "encoded as json" in refusal(other, "--out", tmp_path / "out")
 
 
 def test_the_parts_of_a_split_bag_are_joined_in_order(tmp_path):

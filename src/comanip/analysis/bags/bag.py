@@ -45,6 +45,7 @@ class Bag:
             for topic, kind in part.types.items()
             if self.counts[topic]
         }
+        self.foreign = {t: name for part in self._storages for t, name in part.foreign.items()}
         if files.expected is not None and self.counts.total() < files.expected:
             self._losses.append(
                 f"The metadata counts {files.expected:,} messages, "

@@ -37,6 +37,12 @@ class AmbiguousTopicError(InputError):
 def find_joint_topic(bag: Bag, chosen: str | None = None, prefix: str = "") -> str:
     """Return the chosen topic, or the fastest one with an arm's measured joints."""
     topics = bag.list_topics(JOINT_STATE)
+    if not topics and bag.foreign:
+        topic, encoding = next(iter(bag.foreign.items()))
+        raise InputError(
+            f"{bag.path} has no joint states that can be read: {topic} is encoded as {encoding}, "
+            "and only ROS's own encodings, cdr and ros1, are read. Record with `ros2 bag record`."
+        )
     if not topics:
         others = ", ".join(list(bag.types)[:8]) or "no whole message"
         raise InputError(

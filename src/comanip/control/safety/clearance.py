@@ -88,4 +88,4 @@ def explain_unreachable(arm: Arm, limits: LimitSettings, q: Array, goal: Array) 
 
 def _task_jacobian(arm: Arm, q: Array) -> Array:
     """An arm with fewer than six joints cannot hold its orientation."""
-    return arm.jacobian(q)[: 6 if len(q) >= 6 else min(3, len(q))]
+    return arm.jacobian(q, check=False)[: 6 if len(q) >= 6 else min(3, len(q))]

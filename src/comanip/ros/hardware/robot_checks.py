@@ -151,7 +151,7 @@ class RobotChecks:
         if self._places and stamp < self._places[-1][0]:
             self._places.clear()
         if self.phase is Phase.DISARMED and np.isfinite(q).all():
-            position, self._orientation = self._node.arm.hand_pose(q)
+            position, self._orientation = self._node.arm.hand_pose(q, check=False)
             self._places.append((stamp, position))
 
     def _measure_motion(self, duration: float) -> float | None:

@@ -91,7 +91,7 @@ class MarkersNode(ComanipNode):
         return [self._line("working space", Marker.LINE_LIST, GREY, ends, 0.002)]
 
     def _find_skeleton(self, state: m.State) -> Array:
-        self.arm.hand_pose(state.q)
+        self.arm.hand_pose(state.q, check=False)
         joints = [placement.translation for placement in self.arm.data.oMi[1:]]
         return np.array([self.arm.base_placement[:3, 3], *joints, state.position])
 

@@ -44,7 +44,10 @@ class Drives:
         """Brake, and keep the joints where they stop."""
         if self._hold is None:
             q, dq = self._hand.q, self._hand.dq
-            self._hold = q + dq / HOLDING_RATE, self._arm.mass_matrix(q) + self._extra_inertia
+            self._hold = (
+                q + dq / HOLDING_RATE,
+                self._arm.mass_matrix(q, check=False) + self._extra_inertia,
+            )
 
     def follow(self) -> None:
         self._hold = None

@@ -71,7 +71,7 @@ class Law(ABC):
     def activate(self, hand: Hand) -> None:
         """Latch the pose and the posture."""
         self._read_parameters()
-        self.set_pose(*self.arm.hand_pose(hand.q))
+        self.set_pose(*self.arm.hand_pose(hand.q, check=False))
         self._set(
             rest_position=self._values.target_position,
             rest_orientation=self._values.target_orientation,

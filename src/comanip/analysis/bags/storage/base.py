@@ -31,6 +31,7 @@ class Storage(ABC):
         self.path = path
         self.name = name
         self.types: dict[str, str] = {}
+        self.foreign: dict[str, str] = {}  # topics, and their encodings that are not ROS's
         self.counts: Counter[str] = Counter()
         self.losses: list[str] = []
 

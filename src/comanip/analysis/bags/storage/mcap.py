@@ -98,4 +98,9 @@ class McapStorage(Storage):
             self._schemas[record.id] = record.name
         elif isinstance(record, Channel):
             self._topics[record.id] = record.topic
-            self.types[record.topic] = self._schemas.get(record.schema_id, "")
+            kind = self._schemas.get(record.schema_id, "")
+            if record.message_encoding == "ros1":  # as `mcap convert` makes of a ROS 1 bag
+                self.ros1, kind = True, kind.replace("/", "/msg/")
+            elif record.message_encoding != "cdr":
+                self.foreign[record.topic], kind = record.message_encoding, ""
+            self.types[record.topic] = kind
