@@ -16,7 +16,7 @@ endfunction()
 
 install_script(comanip bin "from comanip.cli.main import main\nmain()")
 foreach(node state_estimator goal_inference trajectory_planner authority watchdog recorder
-    experiment markers simulator player)
+    experiment gripper markers simulator player)
   install_script(${node} lib/comanip
     "import sys\nfrom comanip.ros.main import run_node\nsys.exit(run_node('${node}', sys.argv[1:]))")
 endforeach()
