@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import signal
 
 import numpy as np
 from live import EVENTS, live
@@ -15,9 +14,10 @@ from comanip.ros.runtime.diagnostics import DIAGNOSTICS, listen_for_findings
 from comanip.ros.runtime.interfaces import make_ros, qos, ros_class
 from comanip.sim.status import DISTURB_TOPIC, TRUTH_TOPIC
 
-VALUES = {"sim.trials": 0, "sim.speed": 4.0, "sim.patience": 0.6, "task.stiffness": [400.0] * 3}
+VALUES = {"sim.trials": 0, "sim.speed": 4.0, "task.stiffness": [400.0] * 3}
 PULLING = (m.Phase.ASSISTING, m.Phase.LEADING, m.Phase.RETURNING)
-ATTEMPTS = 10  # at catching a short phase, on a busy machine
+LEAD = 0.04  # s by which simulated time may be ahead of the test
+RESPONSE = 0.08  # s in a phase, so that a spring is taut
 COLUMNS = {
     "time": 0,
     "position": slice(1, 4),
@@ -28,28 +28,40 @@ COLUMNS = {
 
 
 class Faulty:
-    """All times are simulated. `truth` is the simulator's own, not what the nodes believe."""
+    """All times are simulated. `truth` is the simulator's own, not what the nodes believe.
+
+    Time waits for the test too, so that it misses no phase however short.
+    """
 
     def __init__(self, system, specs):
         self.system, self.node, self.of = system, system.node, system.of
         self.findings = {}
         self._specs = {spec.name: spec for spec in specs}
         self._rows = []
+        self._until, self._is_paused = 0.0, False
         self.node.create_subscription(
-            ros_class(NUMBERS),
-            TRUTH_TOPIC,
-            lambda ros: self._rows.append(ros.data),
-            qos(Delivery.EVENT, 2000),
+            ros_class(NUMBERS), TRUTH_TOPIC, self._note_truth, qos(Delivery.EVENT, 2000)
         )
         listen_for_findings(
             self.node, DIAGNOSTICS, lambda found: self.findings.update({f.check: f for f in found})
         )
         self.node.offer(m.Guess)
+        self._next_goal = ()
+        self.node.listen(m.NextGoal, lambda goal: setattr(self, "_next_goal", goal.position))
         self._faults = self.node.create_publisher(
             ros_class(STRING), DISTURB_TOPIC, qos(Delivery.EVENT)
         )
         system.wait(lambda: self._rows and self._faults.get_subscription_count())
         system.wait(lambda: self.of(m.Phase))
+
+    def _note_truth(self, ros):
+        self._rows.append(ros.data)
+        if not self._is_paused and self.now > self._until - LEAD / 2:
+            self._allow_time()
+
+    def _allow_time(self):
+        self._until = self.now + LEAD
+        self.system.limit_time(self._until)
 
     @property
     def now(self):
@@ -91,33 +103,55 @@ class Faulty:
     def reset(self):
         """Disarmed, untouched and still."""
         self.disturb(let_go=True)
-        assert self.system.request(m.Request.DISARM).success
+        self.ask(m.Request.DISARM)
         self.system.wait(lambda: self.phase is m.Phase.DISARMED)
         self.system.wait(lambda: np.linalg.norm(self._rows[-1][COLUMNS["velocity"]]) < 0.01)
         del self._rows[:-1]
+
+    def arm(self):
+        """Until the arm has begun to go limp."""
+        heard = len(self.of(m.Phase))
+        self.system.wait_until_armable()
+        self.ask(m.Request.ARM)
+        self.system.wait(lambda: m.Phase.ARMING in self.of(m.Phase)[heard:])
+
+    def ask(self, request):
+        reply = self.system.request(request)
+        assert reply.success, reply.message
 
     def begin(self, phase):
         """Do what leads to a phase."""
         self.reset()
         if phase is m.Phase.DISARMED:
             return
-        heard = len(self.of(m.Phase))
-        assert self.system.ask_to_arm().success
-        self.system.wait(lambda: m.Phase.ARMING in self.of(m.Phase)[heard:])
+        self.arm()
         if phase is m.Phase.ARMING:
             return
-        self.system.wait(lambda: self.phase is not m.Phase.ARMING)
+        self.wait_for(m.Phase.READY)
         if phase is m.Phase.RETURNING:
-            self.system.request(m.Request.RETURN_TO_START)
+            self.reach()
+            self.wait_for(m.Phase.RELEASED)
+            self.wait_for(m.Phase.READY)
+            self.disturb(let_go=True)
+            self.ask(m.Request.RETURN_TO_START)
         elif phase is m.Phase.LEADING:
-            self.node.say(m.Guess(self._choose_goal(), 1e-4 * np.eye(3)))
-            self.run_for(0.05)
-            self.system.request(m.Request.START_HANDOVER)
+            self._announce_goal()
+            self.ask(m.Request.START_HANDOVER)
         elif phase is not m.Phase.READY:
             self.reach()
             if phase is m.Phase.RELEASED:
-                self.system.wait(lambda: self.phase is not m.Phase.READY)
-                self.system.request(m.Request.STOP)
+                self.wait_for(m.Phase.OBSERVING)
+                self.ask(m.Request.STOP)
+
+    def wait_for(self, phase):
+        """A fault on the way fails the test at once."""
+        self.system.wait(lambda: self.phase in (phase, m.Phase.DISARMED))
+        assert self.phase is phase, self.of(m.Release)[-1:]
+
+    def _announce_goal(self):
+        goal = self._choose_goal()
+        self.node.say(m.Guess(goal, 1e-4 * np.eye(3)))
+        self.system.wait(lambda: self._next_goal and np.allclose(self._next_goal, goal))
 
     def reach(self):
         self.disturb(let_go=False, guide=(self._choose_goal() - self.hand).tolist())
@@ -130,34 +164,37 @@ class Faulty:
     @contextlib.contextmanager
     def caught_in(self, phase):
         """Time stands still in the block, with the arm in this phase. Gives the time."""
-        simulator = self.system.processes["simulator"]
-        for _ in range(ATTEMPTS):
-            self.begin(phase)
-            deadline = self.now + 1.5
-            self.system.wait(lambda: self.phase is phase or self.now > deadline)  # noqa: B023
-            if phase in PULLING:
-                self.run_for(0.08)  # so that the spring is taut
-            simulator.send_signal(signal.SIGSTOP)
-            try:
-                self.system.pause(0.06)
-                if self.phase is phase:
-                    yield self.now
-                    return
-            finally:
-                simulator.send_signal(signal.SIGCONT)
-        raise AssertionError(f"Never caught the arm {phase.value}: {self.of(m.Release)[-3:]}")
+        self.begin(phase)
+        self.wait_for(phase)
+        if phase in PULLING:
+            self.run_for(RESPONSE)
+        self._is_paused = True
+        try:
+            self.system.wait(lambda: self.now >= self._until)
+            assert self.phase is phase, self.of(m.Release)[-1:]
+            yield self.now
+        finally:
+            self._is_paused = False
+            self._allow_time()
 
     def strike(self, name, blow):
-        if blow == "kill":
-            self.system.kill(name)
-        else:
-            self.system.processes[name].send_signal(signal.SIGSTOP)
+        {"kill": self.system.kill, "freeze": self.system.freeze}[blow](name)
 
     def revive(self, name):
+        """Until the node is back at work, and time waits for it again."""
         if name in self.system.processes:
-            self.system.processes[name].send_signal(signal.SIGCONT)
+            self.system.thaw(name)
         else:
             self.system.run.nodes.start([self._specs[name]])
+        since, signs = self.now, []
+        kind = {"state_estimator": m.State, "authority": m.Command}.get(name, m.Heartbeat)
+        subscription = self.node.listen(kind, signs.append)
+        if kind is m.Heartbeat:
+            self.system.wait(lambda: m.Heartbeat(name) in signs)
+        else:
+            self.system.wait(lambda: signs and signs[-1].stamp > max(since, self.now - 2 * LEAD))
+        self.node.destroy_subscription(subscription)
+        self.system.wait_again_for(name)
 
 
 @contextlib.contextmanager

@@ -46,7 +46,7 @@ class Lab:
 
     def wait_until_armable(self):
         self.wait_until_sound()
-        self.system.wait(lambda: self.trigger("probe").success or self.system.pause(0.2))
+        self.system.wait_until_armable()
 
     def trigger(self, service):
         return self.system.call(Trigger, f"comanip/{service}")

@@ -1,42 +1,28 @@
 """Each node, killed and frozen in each phase. A system serves many cases, and so also recovers."""
 
+import numpy as np
 import pytest
 from faulty import PULLING, faulty
 
 from comanip.config import Config
-from comanip.control.safety.liveness import IDLE_SILENCE
-from comanip.messages import Phase
+from comanip.control.safety.liveness import LOST_NODE, LOST_WATCHDOG
+from comanip.messages import Phase, Release, Request
 from comanip.ros.bringup.system import STAGE_NODES
 
 LIMITS, CONTROLLER = Config().limits, Config().controller
-VALUES = {"inference.observation_time": 0.35, "sim.speed": 2.0}  # time to catch it observing
 SYNC_PHASES = [phase for phase in Phase if phase is not Phase.LEADING]
 OTHER_NODES = [node for node in STAGE_NODES if node != "authority"]
-ATTEMPTS = 3
-
-
-class ForestalledError(Exception):
-    """Another fault disarmed the arm first: a late word of the last case, or a busy machine."""
 
 
 def check_loss(rig, node, blow, phase):
-    for _ in range(ATTEMPTS - 1):
-        try:
-            return check_loss_once(rig, node, blow, phase)
-        except ForestalledError:
-            continue
-    return check_loss_once(rig, node, blow, phase)
-
-
-def check_loss_once(rig, node, blow, phase):
     with rig.caught_in(phase) as struck:
         rig.strike(node, blow)
     try:
         if node == "authority":
             check_release_from_outside(rig, struck)
         elif phase is Phase.DISARMED:
-            rig.run_for(IDLE_SILENCE + 0.1)
-            assert not rig.system.ask_to_arm(until=node).success  # another may still be starting
+            rig.system.wait(lambda: node in rig.system.readiness.obstacle)
+            assert node in rig.system.request(Request.ARM).message
         else:
             check_release(rig, node, phase, struck)
     finally:
@@ -50,16 +36,17 @@ def check_loss_once(rig, node, blow, phase):
 
 
 def check_release(rig, node, phase, struck):
-    release = rig.wait_for_release(struck)
-    if node not in release.cause:
-        raise ForestalledError(release.cause)
+    fault = rig.wait_for_release(struck)
+    assert node in fault.cause
     if node == "watchdog":
-        return  # It is missed by the wall clock, which a test does not time.
-    at_once = phase in PULLING or node == "state_estimator"
-    assert release.stamp - struck <= (0.1 if at_once else IDLE_SILENCE + 0.1)
+        assert fault.stamp - struck <= LOST_WATCHDOG + 0.5
+        return
+    assert fault.stamp - struck <= (0.12 if node == "state_estimator" else LOST_NODE + 0.1)
+    if phase in PULLING:
+        assert min(r.stamp for r in rig.of(Release) if r.stamp > struck) - struck <= 0.1
     if node == "state_estimator":
         rig.run_for(0.1)
-        assert not rig.truth("stiffness", struck + 0.1).any()
+        assert not np.ptp(rig.truth("rest", struck + 0.1), axis=0).any()
     assert rig.truth("spring", struck).max() <= LIMITS.max_force + 1
 
 
@@ -71,8 +58,8 @@ def check_release_from_outside(rig, struck):
 
 @pytest.fixture(scope="class")
 def rig(request, tmp_path_factory):
-    with faulty(tmp_path_factory.mktemp("system"), VALUES | {"task.name": request.cls.task}) as rig:
-        rig.begin(Phase.READY)  # so that a refusal to arm is never just a slow start
+    with faulty(tmp_path_factory.mktemp("system"), {"task.name": request.cls.task}) as rig:
+        rig.system.wait_until_armable()
         yield rig
 
 
@@ -111,7 +98,7 @@ class TestKilledAuthority:
 
     @pytest.mark.parametrize("phase", SYNC_PHASES)
     def test_the_arm_is_released_from_outside(self, tmp_path, phase):
-        with faulty(tmp_path, VALUES) as rig:
+        with faulty(tmp_path) as rig:
             if phase is Phase.DISARMED:
                 rig.begin(Phase.ARMING)  # Until then the controller may not be ours yet.
             with rig.caught_in(phase) as struck:
@@ -120,6 +107,6 @@ class TestKilledAuthority:
             assert rig.truth("spring", struck).max() < CONTROLLER.reflex_force
 
     def test_a_new_one_starts_disarmed_and_can_be_armed(self, tmp_path):
-        with faulty(tmp_path, VALUES | {"task.name": "handover"}) as rig:
+        with faulty(tmp_path, {"task.name": "handover"}) as rig:
             check_loss(rig, "authority", "kill", Phase.LEADING)
             assert rig.system.ask_to_arm().success

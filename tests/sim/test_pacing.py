@@ -17,7 +17,16 @@ def test_time_stops_before_authority_would_miss_a_node():
     pacing.note_state(100.0)
     hear(pacing, 100.0, Heartbeat("goal_inference"))
     assert pacing.find_laggards(100.0 + config.limits.max_state_age / 2) == ["state_estimator"]
-    assert "goal_inference" in pacing.find_laggards(100.0 + 0.6 * config.limits.max_silence)
+    # Even if `authority` lacks the last heartbeat, and each is seen a tick late.
+    halfway = 100.0 + config.limits.max_silence / 2 - 2 / config.task.rate
+    assert "goal_inference's heartbeat" in pacing.find_laggards(halfway)
+
+
+def test_time_waits_neither_for_a_node_that_is_left_out_nor_for_its_answer():
+    pacing = Pacing(Config())
+    hear(pacing, 1.1, StrategyChoice("one_shot"), Onset(1.0, np.zeros(3)), Phase.OBSERVING)
+    hear(pacing, 1.1, Heartbeat("goal_inference"), Heartbeat("watchdog"))
+    assert pacing.find_laggards(9.0, without=["goal_inference"]) == ["watchdog's heartbeat"]
 
 
 def test_a_node_that_was_given_up_holds_time_only_once_it_is_back():

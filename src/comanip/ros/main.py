@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from comanip.errors import ComanipError
+from comanip.ros.runtime.transport import ask_for_udp
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 LONGEST_TEARDOWN = 5  # s
@@ -26,13 +27,12 @@ def run_node(name: str, arguments: Sequence[str]) -> int:
         signal.signal(number, signal.default_int_handler)
     # Our matrices are small, and a pool of threads would only spin.
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
-    # In Fast DDS's shared memory, a node that stalls for a second can stay deaf for good.
-    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     gc.disable()  # Start-up makes many objects, and next to no garbage.
     try:
         import rclpy
         from rclpy.signals import SignalHandlerOptions
 
+        os.environ.update(ask_for_udp(os.environ))
         # rclpy's own handler would close the publishers before the node's last message.
         rclpy.init(args=[name, *arguments], signal_handler_options=SignalHandlerOptions.NO)
         node = node_class(name)(name)

@@ -29,7 +29,7 @@ class SimSettings(Section):
         1.0, "", "The most simulated seconds per second in a live run.", gt=0, le=100
     )
     patience: float = parameter(
-        1.0,
+        5.0,
         "s",
         "How long a live run waits for a node before time goes on without it.",
         ge=0,

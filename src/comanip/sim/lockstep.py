@@ -11,7 +11,7 @@ from comanip.control.controllers.adapter import make_adapter
 from comanip.control.stages.pipeline import Pipeline
 from comanip.errors import RefusedError
 from comanip.inference.profile import Profile
-from comanip.messages import Command, GripRequest, PersonForce, Phase, Request, Tick
+from comanip.messages import Command, GripRequest, PersonForce, Phase, Request
 from comanip.sim.experimenter import Experimenter
 from comanip.sim.people.intent import STEP
 from comanip.sim.rig import Rig
@@ -109,9 +109,9 @@ class Lockstep:
         messages = self._route(self.pipeline.send(wrench)) if wrench else []
         for sample in rig.read_joints():
             messages += self._route(self.pipeline.send(sample))
+        messages += self._route(self.pipeline.let_time_pass(rig.time))
         if rig.is_tick:
             messages.append(PersonForce(rig.stamp, rig.force))
-            messages += self._route(self.pipeline.send(Tick(rig.time)))
             for message in (*rig.read_gripper(), *self.experimenter.step()):
                 try:
                     messages += self.send(message)

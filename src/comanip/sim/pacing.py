@@ -2,9 +2,10 @@
 
 import math
 from collections import deque
+from collections.abc import Collection
 
 from comanip.config import Config
-from comanip.control.safety.liveness import WATCHED_NODES
+from comanip.control.safety.liveness import LOST_WATCHDOG, WATCHED_NODES
 from comanip.control.strategies.registry import BUILT_IN, find_strategy
 from comanip.messages import (
     PLANNING_PHASES,
@@ -16,9 +17,21 @@ from comanip.messages import (
     StrategyChoice,
 )
 
-STREAM_PERIODS = 2.5  # of `task.rate`, by which state and commands may lag
+COMMAND_PERIODS = 2.5  # of `task.rate`, by which commands may lag
+STATE_LAG = 0.4  # of `limits.max_state_age`; a robot's samples are not all of use
 SOLVE_LAG = 0.016  # s, for an estimate and for its plan
 SAME_STAMP = 1e-6  # s
+# Of the silence that a listener bears. A heartbeat goes to one listener after another, so its
+# sender can be held up between telling us and telling the others: they may lack the last one.
+BEAT_LAG = 0.35
+# What time waits for, and the nodes without which it cannot come.
+DEBTORS = {
+    "state_estimator": {"state_estimator"},
+    "authority": {"authority"},
+    **{f"{node}'s heartbeat": {node} for node in (*WATCHED_NODES, "authority", "watchdog")},
+    "the goal": {"state_estimator", "goal_inference"},
+    "the plan": {"state_estimator", "trajectory_planner"},
+}
 
 
 class Pacing:
@@ -31,8 +44,12 @@ class Pacing:
     inputs = (Heartbeat, Phase, StrategyChoice, Onset, Goal, Solve)
 
     def __init__(self, config: Config) -> None:
-        self._stream_lag = STREAM_PERIODS / config.task.rate
-        self._beat_lag = config.limits.max_silence / 2
+        self._command_lag = COMMAND_PERIODS / config.task.rate
+        self._state_lag = max(STATE_LAG * config.limits.max_state_age, self._command_lag)
+        self._borne_silences = dict.fromkeys(WATCHED_NODES, config.limits.max_silence) | {
+            "authority": config.controller.watchdog_timeout,
+            "watchdog": LOST_WATCHDOG,
+        }
         self._observation_time = config.inference.observation_time
         self._due: dict[str, float] = {}
         self._unsolved: deque[float] = deque(maxlen=100)
@@ -47,25 +64,28 @@ class Pacing:
         """Whether the nodes that may first have to compile have been heard."""
         return not self._starting
 
-    def find_laggards(self, now: float) -> list[str]:
-        return [name for name, due in self._due.items() if due < now]
+    def find_laggards(self, now: float, without: Collection[str] = ()) -> list[str]:
+        """What is overdue, but for what the nodes in `without` owe."""
+        overdue = [name for name, due in self._due.items() if due < now]
+        return [name for name in overdue if DEBTORS[name].isdisjoint(without)]
 
     def give_up(self, laggards: list[str]) -> None:
         for name in laggards:
             self._due.pop(name, None)
 
     def note_state(self, stamp: float) -> None:
-        self._due["state_estimator"] = stamp + self._stream_lag
+        self._due["state_estimator"] = stamp + self._state_lag
 
     def note_command(self, now: float) -> None:
-        self._due["authority"] = now + self._stream_lag
+        self._due["authority"] = now + self._command_lag
 
     def hear(self, message: object, now: float, stamp_offset: float) -> None:
         """`stamp_offset` is the robot's clock less the simulation's."""
         match message:
-            case Heartbeat() if message.node in WATCHED_NODES:
+            case Heartbeat() if message.node in self._borne_silences:
                 self._starting.discard(message.node)
-                self._due[message.node] = now + self._beat_lag
+                lag = BEAT_LAG * self._borne_silences[message.node]
+                self._due[f"{message.node}'s heartbeat"] = now + lag
             case StrategyChoice():
                 # A lab's own class may exist only where `authority` runs.
                 known = message.name in BUILT_IN

@@ -1,12 +1,34 @@
 """How far a simulated experiment has got, and the simulator's own topics."""
 
+import math
 from dataclasses import dataclass
+
+from comanip.messages.checks import read_record
+from comanip.messages.encoding import Encoder
+from comanip.messages.topics import STRING, Delivery, Topic
 
 STATUS_TOPIC = "comanip/sim/status"  # latched; a SimStatus as JSON in a String
 DISTURB_TOPIC = "comanip/sim/disturb"  # reliable; a Disturbance as JSON in a String
 # Reliable; the time, the hand's position and velocity, and the controller's rest position and
 # stiffness, as 13 numbers. It goes on while the robot's state is silent.
 TRUTH_TOPIC = "comanip/sim/truth"
+
+
+@dataclass(frozen=True)
+class TimeLimit:
+    """Simulated time stands still at `until`, and does not wait for the nodes in `without`."""
+
+    until: float = math.inf
+    without: tuple[str, ...] = ()
+
+
+TIME_LIMIT = Topic(
+    "comanip/sim/time_limit",
+    STRING,
+    Delivery.LATCHED,
+    Encoder.record,
+    lambda ros, _: read_record(TimeLimit, ros.data),
+)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from comanip.settings.limits import LimitSettings
 WATCHED_NODES = ("goal_inference", "trajectory_planner")
 FRESH_STATE = "fresh state"  # listened for like a node
 LOST_NODE = 1.0  # s of silence
+LOST_WATCHDOG = 1.5  # s of silence
 LOST_STATE = 0.04  # s for which the state has been stale
 OVERDUE = 1.5  # periods after a state, when a tick no longer waits for the next
 CLOCK_DRIFT = 1e-3  # s/s; more than two computers' clocks drift apart
@@ -95,10 +96,6 @@ class Liveness:
         if self._silence.measure(FRESH_STATE) > LOST_STATE:
             return self._describe_staleness()
         return self._find_silent_node(LOST_NODE)
-
-    def find_problem(self, pulling: bool) -> str:
-        """A loss or a lapse."""
-        return self.find_loss() or self.find_lapse(pulling)
 
     def _describe_staleness(self) -> str:
         if self.state_age == math.inf:

@@ -46,9 +46,10 @@ class Bus:
 
 
 class Pipeline(Bus):
-    """Send it `JointSample`s, `Request`s and a `Tick` per command period."""
+    """Send it the robot's samples and `Request`s, and let time pass."""
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
+        self._period = 1 / config.task.rate
         self.authority = Authority(arm, config, profile)
         self.state_estimator = StateEstimator(arm, config, profile)
         super().__init__(
@@ -57,6 +58,11 @@ class Pipeline(Bus):
             TrajectoryPlanner(arm, config, profile, timed=False),
             self.authority,
         )
+
+    def let_time_pass(self, now: float) -> list[object]:
+        """Call this after each sample, and every millisecond. It sends a `Tick` if one is due."""
+        is_due = now >= self.authority.liveness.schedule_tick(self._period)
+        return self.send(Tick(now)) if is_due else []
 
     def send(self, message: object) -> list[object]:
         if isinstance(message, Tick):

@@ -21,6 +21,7 @@ ROUTES_OUT = (
     "FASTRTPS_DEFAULT_PROFILES_FILE",
     "FASTDDS_DEFAULT_PROFILES_FILE",
     "FASTDDS_ENVIRONMENT_FILE",
+    "FASTDDS_BUILTIN_TRANSPORTS",
     "CYCLONEDDS_URI",
     "ZENOH_SESSION_CONFIG_URI",
     "ZENOH_CONFIG_OVERRIDE",
@@ -68,7 +69,6 @@ def _confine(environment: Mapping[str, str], domain: int) -> dict[str, str]:
         "ROS_DOMAIN_ID": str(domain),
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
         "SKIP_DEFAULT_XML": "1",  # Fast DDS would read a profile from the working folder.
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_name("discovery.xml")),
         "GZ_IP": "127.0.0.1",
         "GZ_PARTITION": f"comanip-{domain}",
     }

@@ -10,6 +10,7 @@ from comanip.default_file import as_yaml
 from comanip.ros.runtime.options import NodeOptions
 
 STAGE_NODES = ("state_estimator", "goal_inference", "trajectory_planner", "authority")
+CLOCKED_NODES = ("authority", "watchdog")  # They measure silences.
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def describe_nodes(
     shared |= options.model_dump(exclude_defaults=True)
     # The other nodes go by the stamps of messages, and would only pay for /clock.
     clock = {"use_sim_time": True} if sim_time else {}
-    return [NodeSpec(name, shared | clock if name == "authority" else shared) for name in names]
+    return [NodeSpec(name, shared | clock if name in CLOCKED_NODES else shared) for name in names]
 
 
 def describe_simulation(

@@ -16,6 +16,7 @@ from comanip.errors import SetupError
 from comanip.ros.bringup.isolation import private_domain
 from comanip.ros.bringup.processes import NodeProcesses
 from comanip.ros.bringup.system import NodeSpec
+from comanip.ros.runtime.transport import ask_for_udp
 
 if TYPE_CHECKING:
     from comanip.ros.runtime.node import ComanipNode
@@ -80,7 +81,7 @@ def _observer(config: Config, environment: Mapping[str, str]) -> Iterator["Coman
 
     context = Context()
     # The middleware takes its domain and its reach from the environment, as it starts.
-    with _environment(environment):
+    with _environment({**environment, **ask_for_udp(environment)}):
         context.init(args=[])
         node = ComanipNode("observer", config, context=context)
     try:

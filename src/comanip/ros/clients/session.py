@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from comanip.config import Config
 from comanip.errors import InputError
 from comanip.ros.clients.live_run import require_ros
+from comanip.ros.runtime.transport import ask_for_udp
 
 if TYPE_CHECKING:
     from comanip.ros.runtime.node import ComanipNode
@@ -22,6 +23,7 @@ def join_system(name: str, namespace: str, config: Config) -> Iterator["ComanipN
 
     from comanip.ros.runtime.node import ComanipNode
 
+    os.environ.update(ask_for_udp(os.environ))
     context = Context()
     context.init(args=[])
     try:

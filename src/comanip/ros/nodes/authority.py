@@ -1,4 +1,4 @@
-"""The `authority` node: the stage on a timer, its services, and the link to the controller."""
+"""The `authority` node: the stage, its services, and the link to the controller."""
 
 import functools
 import time
@@ -8,6 +8,7 @@ from typing import Any
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
+from rclpy.task import Future
 from std_srvs.srv import Trigger
 
 from comanip.control.stages.authority import Authority
@@ -15,11 +16,14 @@ from comanip.errors import ComanipError, RefusedError
 from comanip.messages import (
     Command,
     Fault,
+    Goal,
     Heartbeat,
+    Path,
     Phase,
+    Readiness,
     Release,
     Request,
-    State,
+    Solve,
     StrategyChoice,
     TaskChoice,
     Tick,
@@ -29,12 +33,14 @@ from comanip.messages.findings import Finding, Level
 from comanip.ros.hardware.arming import PROBE_SERVICE, Arming
 from comanip.ros.hardware.controller_link import LINK, ControllerLink
 from comanip.ros.runtime.diagnostics import DIAGNOSTICS, FindingsPublisher
+from comanip.ros.runtime.node import LONGEST_WAIT
 from comanip.ros.runtime.priority import real_time
 from comanip.ros.runtime.stage_node import StageNode
 
 CHOICES = {"task.strategy": StrategyChoice, "task.name": TaskChoice}
 HEARTBEAT_PERIOD = 0.05  # s
 DIAGNOSTICS_PERIOD = 1.0  # s
+SHORTEST_WAIT = 0.001  # s; a simulated clock may stand just short of the next tick
 LAST_WORDS = 5  # times that the final release is sent, since none is acknowledged
 LAST_WORD_GAP = 0.01  # s
 
@@ -43,21 +49,18 @@ class AuthorityNode(StageNode):
     """The only node that commands the controller. In a replay it has no link to one."""
 
     stage_class = Authority
-    lazy_inputs = (State, Heartbeat)
+    lazy_inputs = (Heartbeat, Goal, Path, Solve)  # They matter only to the next command.
     local_inputs = (StrategyChoice, TaskChoice)
     writable = tuple(CHOICES)
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.offer(Heartbeat)
+        self.offer(Heartbeat, Readiness)
         self._link = ControllerLink(self) if self.options.command_controller else None
         self._arming = Arming(self)
         self._diagnostics = FindingsPublisher(self, DIAGNOSTICS)
-        self._last_beat = time.monotonic()
-        # A step of the system's clock must not look like a stall.
+        self._readiness: Readiness | None = None
         steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._tick_clock = self.get_clock() if self.get_parameter("use_sim_time").value else steady
-        self.create_timer(1 / self.config.task.rate, self._tick, clock=self._tick_clock)
         self.create_timer(HEARTBEAT_PERIOD, self._beat, clock=steady)
         self.create_timer(DIAGNOSTICS_PERIOD, self._diagnose, clock=steady)
         # Arming takes a moment, in which `disarm` and `stop` must still be answered.
@@ -72,7 +75,9 @@ class AuthorityNode(StageNode):
 
     def run(self) -> None:
         with real_time(self, self.config.task.priority):
-            super().run()
+            while self.running:
+                wait = max(self._next_tick - self.now(), SHORTEST_WAIT)
+                self.loop.turn(min(wait, LONGEST_WAIT), self._tick_if_due)
 
     def deliver(self, message: object) -> None:
         if isinstance(message, Fault):
@@ -100,20 +105,32 @@ class AuthorityNode(StageNode):
                 self._link.part(hold)
             time.sleep(LAST_WORD_GAP)
 
-    def _tick(self) -> None:
-        if self.running:
-            self.deliver(Tick(self._tick_clock.now().nanoseconds / 1e9))
+    @property
+    def _next_tick(self) -> float:
+        return self.stage.liveness.schedule_tick(1 / self.config.task.rate)
+
+    def _tick_if_due(self) -> None:
+        if (now := self.now()) >= self._next_tick and self.running:
+            self.deliver(Tick(now))
 
     def _beat(self) -> None:
         self.say(Heartbeat(self.role))
         if self._link and self._link.connected:
             self.say(Heartbeat(LINK))
-        last_beat, self._last_beat = self._last_beat, time.monotonic()
-        if (gap := self._last_beat - last_beat) > 5 * HEARTBEAT_PERIOD:
-            self._arming.excuse_silence(gap)
-        self._arming.conclude()
+        self._arming.advance(self.now())
         if self.stage.phase is not Phase.DISARMED and (cause := self._find_problem(f.WHILE_ARMED)):
             self.deliver(Fault(cause))
+        self._announce_readiness()
+
+    def _announce_readiness(self) -> None:
+        armed = self.stage.phase is not Phase.DISARMED
+        obstacle = "The arm is armed already." if armed else self._find_obstacle()
+        if (readiness := Readiness(not obstacle, obstacle)) != self._readiness:
+            self._readiness = readiness
+            self.say(readiness)
+
+    def _find_obstacle(self, checks: frozenset[str] | None = None) -> str:
+        return self._find_problem(checks) or self._arming.busy or self.stage.find_obstacle()
 
     def _find_problem(self, checks: frozenset[str] | None = None) -> str:
         if self._link is None:
@@ -140,24 +157,23 @@ class AuthorityNode(StageNode):
     async def _answer_arm(self, request: Any, reply: Any) -> Any:
         if self._link is None or self.stage.phase is not Phase.DISARMED:
             return self._answer(Request.ARM, request, reply)
-        refusal = await self._try_controller(None, self._arm_if_still_sound)
-        return self._fill(reply, refusal and f"Cannot arm. {refusal.removeprefix('Cannot arm. ')}")
+        refusal = self._find_obstacle() or await self._probe(self._arm_if_still_sound)
+        return self._fill(reply, refusal and f"Cannot arm. {refusal}")
 
     async def _answer_probe(self, _: Any, reply: Any) -> Any:
         if self._link is None or self.stage.phase is not Phase.DISARMED:
             return self._fill(reply, "The controller is tried only while the arm is disarmed.")
-        return self._fill(reply, await self._try_controller(f.WHILE_ARMED, self._diagnose))
+        refusal = self._find_problem(f.WHILE_ARMED) or self._arming.busy
+        refusal = refusal or self.stage.liveness.find_lapse(pulling=False)
+        return self._fill(reply, refusal or await self._probe(self._diagnose))
 
-    async def _try_controller(self, checks: frozenset[str] | None, then: Callable[[], None]) -> str:
-        if problem := self._find_problem(checks) or self.stage.liveness.find_problem(pulling=True):
-            return problem
-        try:
-            return await self._arming.probe(self.stage.state, then)
-        except RefusedError as error:
-            return str(error)
+    def _probe(self, then: Callable[[], None]) -> Future:
+        outcome = self._arming.probe(self.stage.state, then)
+        self._announce_readiness()
+        return outcome
 
     def _arm_if_still_sound(self) -> None:
-        if problem := self._find_problem(f.WHILE_ARMED):
+        if problem := self._find_problem(f.WHILE_ARMED) or self.stage.find_obstacle():
             raise RefusedError(problem)
         self.deliver(Request.ARM)
 

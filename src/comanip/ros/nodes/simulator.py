@@ -93,7 +93,7 @@ class SimulatorNode(ComanipNode):
         self._time.publish(rig.time)
         mute = rig.is_silent or conditions.state_nan or conditions.fixed_stamp is not None
         # Without good samples, nothing that waits for one can be late.
-        excused = ("state_estimator", "the goal") if mute else ()
+        excused = ("state_estimator",) if mute else ()
         self._time.wait_for_laggards(lambda: self._controller.loop.turn(0.0), excused)
 
     def _disturb(self, ros: Any) -> None:

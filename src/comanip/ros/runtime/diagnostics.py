@@ -1,5 +1,6 @@
 """Findings as diagnostic_msgs."""
 
+import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -32,7 +33,10 @@ class FindingsPublisher:
             for finding in findings
         ]
         array = DiagnosticArray(status=statuses)
-        array.header.stamp = self._node.get_clock().now().to_msg()
+        node = self._node
+        array.header.stamp = node.encoder.time(
+            node.now() if node.uses_simulated_time else time.time()
+        )
         self._publisher.publish(array)
 
 

@@ -7,6 +7,7 @@ it was published. Services, clients and actions are rare, and stay with the exec
 """
 
 import time
+from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
@@ -40,6 +41,7 @@ class Loop:
     def __init__(self, node: Node) -> None:
         self.lazy: set[Any] = set()  # subscriptions that wait for something else to wake the loop
         self.newest_only: set[Any] = set()  # subscriptions that skip all but their last message
+        self.on_demand: set[Any] = set()  # subscriptions that only `take_newest` reads
         self.last_turn = time.monotonic()
         self.arrival = 0  # ns since 1970, of the message that is being delivered
         self._node = node
@@ -49,7 +51,7 @@ class Loop:
         self._entities: list[list[Any]] = []
         self._next_housekeeping = self._next_service_look = 0.0
 
-    def turn(self, timeout: float) -> None:
+    def turn(self, timeout: float, after_messages: Callable[[], object] | None = None) -> None:
         """Wait up to `timeout` seconds, then run the callbacks of messages, timers and services."""
         node = self._node
         kinds = (node.subscriptions, node.timers, node.services, node.clients)
@@ -70,6 +72,8 @@ class Loop:
 
         self.last_turn = time.monotonic()
         self._deliver(waits.get_ready_entities("subscription"))
+        if after_messages:
+            after_messages()
         for timer in entities[1]:
             if timer in node.timers and timer.handle.is_timer_ready():
                 timer.handle.call_timer()
@@ -78,6 +82,11 @@ class Loop:
             self._run_executor(EXECUTOR_TURNS)
         elif self.last_turn > self._next_housekeeping:
             self._run_executor(EXECUTOR_TURNS if entities[3] else 1)
+
+    def take_newest(self, subscription: Any) -> Any:
+        """The last message that waits, or None."""
+        taken = self._take_all(subscription)
+        return taken[-1][-1] if taken else None
 
     def set_lazy(self, subscription: Any, lazy: bool) -> None:
         """Change, while the loop runs, whether a subscription wakes it."""
@@ -94,8 +103,9 @@ class Loop:
             len(subscriptions), 0, len(timers), len(clients), len(services), 0,
             self._node.context.handle,
         )  # fmt: skip
+        unwatched = self.lazy | self.on_demand
         self._handles = [
-            *((waits.add_subscription, s.handle) for s in subscriptions if s not in self.lazy),
+            *((waits.add_subscription, s.handle) for s in subscriptions if s not in unwatched),
             *((waits.add_timer, timer.handle) for timer in timers),
             *((waits.add_client, client.handle) for client in clients),
         ]

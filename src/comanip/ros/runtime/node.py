@@ -14,7 +14,7 @@ from comanip.config import Config, declarations, flatten, load_config
 from comanip.errors import ComanipError, SetupError
 from comanip.messages import Command, JointSample, Path, State, WrenchSample
 from comanip.messages.checks import check
-from comanip.messages.encoding import Encoder
+from comanip.messages.encoding import Encoder, peek_stamp
 from comanip.messages.topics import STRING, TOPICS, UNUSABLE, Delivery, Topic
 from comanip.ros.runtime.interfaces import QUEUE_DEPTH, make_ros, qos, ros_class
 from comanip.ros.runtime.loop import Loop
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 LONGEST_WAIT = 0.1  # s between looks at `running`
 DESCRIPTION_TIMEOUT = 30.0  # s
+CLOCK = "rosgraph_msgs/msg/Clock"
 STREAMS = (State, Command, WrenchSample)  # sent and read as a `Stream`
 
 
@@ -47,9 +48,33 @@ class ComanipNode(Node):
         self.options, values = read_options(given_values(self))
         self.config = config or load_config(overrides=values)
         self._offered: dict[type, tuple[Topic, Any]] = {}
-        self._streams: dict[type, Stream] = {}
+        self._streams: dict[object, Stream] = {}
+        self._simulated_time = 0.0
+        self._clock_topic = self._take_over_clock() if self.uses_simulated_time else None
         declare(self, declarations(), flatten(self.config), self.writable)
         declare(self, NodeOptions.model_fields, self.options.model_dump(), ())
+
+    @property
+    def uses_simulated_time(self) -> bool:
+        return bool(self.get_parameter("use_sim_time").value)
+
+    def now(self) -> float:
+        """Seconds on the clock that silences are measured by: a simulation's, or a steady one."""
+        if self._clock_topic is None:
+            return time.monotonic()
+        if raw := self.loop.take_newest(self._clock_topic):
+            self._simulated_time = peek_stamp(raw)
+        return self._simulated_time
+
+    def _take_over_clock(self) -> Any:
+        """rclpy's own subscription would wake the node for each step of the simulation."""
+        for subscription in [s for s in self.subscriptions if s.topic_name == "/clock"]:
+            self.destroy_subscription(subscription)
+        clock = self.create_subscription(
+            ros_class(CLOCK), "/clock", lambda _: None, qos(Delivery.STREAM, 1), raw=True
+        )
+        self.loop.on_demand.add(clock)
+        return clock
 
     @functools.cached_property
     def description(self) -> str | None:
@@ -77,8 +102,10 @@ class ComanipNode(Node):
     def encoder(self) -> Encoder:
         return Encoder(self.arm, make_ros)
 
-    def topic(self, kind: type) -> Topic:
+    def topic(self, kind: type | Topic) -> Topic:
         """The topic of a message type, under the name that it has on this robot."""
+        if isinstance(kind, Topic):
+            return kind
         if kind is JointSample:
             return dataclasses.replace(TOPICS[kind], name=self.options.joint_topic)
         return TOPICS[kind]
@@ -108,7 +135,7 @@ class ComanipNode(Node):
 
     def listen(
         self,
-        kind: type,
+        kind: type | Topic,
         callback: Callable[[Any], object],
         *,
         lazy: bool = False,
@@ -146,14 +173,14 @@ class ComanipNode(Node):
             self.loop.newest_only.add(subscription)
         return subscription
 
-    def decode(self, kind: type, raw: bytes) -> Any:
+    def decode(self, kind: type | Topic, raw: bytes) -> Any:
         """The checked message in these bytes. Raises InputError if there is none."""
-        topic = TOPICS[kind]
         try:
             if kind in self._streams and (message := self._streams[kind].read(raw)):
                 return message
             if kind is Path and (message := deserialise_path(raw)):
                 return check(message)
+            topic = self.topic(kind)
             ros = deserialize_message(raw, ros_class(topic.ros_type))
         except UNUSABLE as error:
             raise self.topic(kind).refuse(error) from error

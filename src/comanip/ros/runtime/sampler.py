@@ -1,7 +1,6 @@
 """Looking at a fast topic now and then, without paying for each of its messages."""
 
 import math
-import time
 from collections import deque
 from typing import Any
 
@@ -19,7 +18,7 @@ class Sampler:
         self.topic = node.resolve_topic_name(topic)
         self._class = ros_class(ros_type)
         self._kept: deque[bytes] = deque(maxlen=depth)
-        self._heard = -math.inf
+        self._now, self._heard = node.now, -math.inf
         profile = qos(Delivery.STREAM, depth)
         node.loop.lazy.add(
             node.create_subscription(self._class, topic, self._keep, profile, raw=True)
@@ -28,7 +27,7 @@ class Sampler:
     @property
     def silence(self) -> float:
         """Seconds since a message last came."""
-        return time.monotonic() - self._heard
+        return self._now() - self._heard
 
     def read_all(self) -> list[Any]:
         return [deserialize_message(raw, self._class) for raw in self._kept]
@@ -41,4 +40,4 @@ class Sampler:
 
     def _keep(self, raw: bytes) -> None:
         self._kept.append(raw)
-        self._heard = time.monotonic()
+        self._heard = self._now()

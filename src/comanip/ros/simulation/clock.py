@@ -1,17 +1,17 @@
 """The /clock of a node that stands in for the robot. It waits for nodes that fall behind."""
 
 import time
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection
 
 from comanip.messages import Command, State
 from comanip.messages.encoding import peek_stamp
 from comanip.messages.topics import Delivery
 from comanip.ros.runtime.interfaces import make_ros, qos, ros_class
-from comanip.ros.runtime.node import ComanipNode
+from comanip.ros.runtime.node import CLOCK, ComanipNode
 from comanip.ros.runtime.template import MessageTemplate
 from comanip.sim.pacing import Pacing
+from comanip.sim.status import TIME_LIMIT, TimeLimit
 
-CLOCK = "rosgraph_msgs/msg/Clock"
 CATCH_UP = 0.004  # s; time that is lost beyond this stays lost, so that nothing comes in a burst
 HOLDING_TURN = 0.005  # s
 
@@ -25,10 +25,12 @@ class SimulatedTime:
         self._node, self._speed, self._pass_on = node, speed, hear
         self._now = 0.0
         self._due = 0.0
+        self._limit = TimeLimit()
         self._clock = node.create_publisher(ros_class(CLOCK), "/clock", qos(Delivery.EVENT, 1))
         self._template = MessageTemplate(lambda *_: make_ros(CLOCK), 0)
         for kind in Pacing.inputs:
             node.listen(kind, self._hear)
+        node.listen(TIME_LIMIT, self._note_limit)
         self._listen_unread(State, self._note_state)
         self._listen_unread(Command, lambda _: self.pacing.note_command(self._now))
 
@@ -38,17 +40,16 @@ class SimulatedTime:
         self._node.loop.turn(0.0)
 
     def wait_for_laggards(
-        self, meanwhile: Callable[[], object] = lambda: None, excused: Container[str] = ()
+        self, meanwhile: Callable[[], object] = lambda: None, excused: Collection[str] = ()
     ) -> None:
+        """Return once nobody is behind and the time limit allows it, or the node ends."""
         node, began = self._node, time.monotonic()
         patience = node.config.sim.patience
         while node.running:
-            laggards = [
-                name for name in self.pacing.find_laggards(self._now) if name not in excused
-            ]
-            if not laggards:
+            laggards = self.pacing.find_laggards(self._now, (*excused, *self._limit.without))
+            if not laggards and self._now < self._limit.until:
                 return
-            if time.monotonic() - began >= patience:
+            if laggards and time.monotonic() - began >= patience:
                 if patience:
                     node.get_logger().info(f"Time goes on without {', '.join(laggards)}.")
                 self.pacing.give_up(laggards)
@@ -69,6 +70,9 @@ class SimulatedTime:
         self._node.create_subscription(
             ros_class(topic.ros_type), topic.name, callback, qos(topic.delivery, 1), raw=True
         )
+
+    def _note_limit(self, limit: TimeLimit) -> None:
+        self._limit = limit
 
     def _note_state(self, raw: bytes) -> None:
         self.pacing.note_state(peek_stamp(raw) - self.stamp_offset)

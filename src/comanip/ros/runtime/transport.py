@@ -1,0 +1,39 @@
+"""Our processes ask Fast DDS for UDP: in its shared memory, a node that stalls can stay deaf."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+LOOPBACK_PROFILE = Path(__file__).with_name("loopback.xml")
+# With any of these the user has chosen how Fast DDS connects, and that stands.
+USERS_OWN = (
+    "FASTDDS_BUILTIN_TRANSPORTS",
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+)
+
+
+def ask_for_udp(environment: Mapping[str, str]) -> dict[str, str]:
+    """The variables to add to this environment, before rclpy starts."""
+    from rclpy.utilities import get_rmw_implementation_identifier
+
+    added = (
+        {}
+        if "FASTDDS_BUILTIN_TRANSPORTS" in environment
+        else {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4"}
+    )
+    is_local = (
+        environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
+        or environment.get("ROS_LOCALHOST_ONLY") == "1"
+    )
+    is_ours_to_choose = not any(environment.get(name) for name in USERS_OWN)
+    if is_local and is_ours_to_choose and "fastrtps" in get_rmw_implementation_identifier():
+        # ROS keeps to this machine by adding shared memory, so our profile keeps to it instead.
+        # Without the file nothing would: its absence must raise.
+        added = {
+            "FASTRTPS_DEFAULT_PROFILES_FILE": str(LOOPBACK_PROFILE.resolve(strict=True)),
+            "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+            "ROS_LOCALHOST_ONLY": "",
+        }
+    return added
