@@ -243,7 +243,7 @@
     #sim.speed: 1.0
 
     ## How long a live run waits for a node before time goes on without it. [s] (>= 0, <= 30)
-    #sim.patience: 1.0
+    #sim.patience: 5.0
 
     ## How many trials to play. With 0 nobody comes. (>= 0, <= 10000)
     #sim.trials: 3

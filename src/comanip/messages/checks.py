@@ -37,8 +37,12 @@ class Field:
     may_be_nan: bool
 
 
-@functools.cache
 def list_fields(kind: type) -> dict[str, Field]:
+    return _list_fields(kind)  # mypy refuses most classes as a cached function's argument
+
+
+@functools.cache
+def _list_fields(kind: type) -> dict[str, Field]:
     hints, fields = typing.get_type_hints(kind, include_extras=True), {}
     for field in dataclasses.fields(kind):
         hint = hints[field.name]

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from comanip.messages import Goal, State, WrenchSample
 from comanip.messages.topics import TOPICS
+from comanip.ros.runtime.interfaces import QUEUE_DEPTH
 from comanip.ros.runtime.node import ComanipNode
 
 # How much filtered state may wait behind a solve, in seconds. The rest is dropped.
@@ -28,10 +29,13 @@ class StageNode(ComanipNode):
                 self._listen_for_stage(kind)
 
     def _listen_for_stage(self, kind: type) -> None:
-        depth = {"depth": round(STATE_BACKLOG * self.config.task.rate)} if kind is State else {}
-        lazy = kind in self.lazy_inputs
+        depths = {State: round(STATE_BACKLOG * self.config.task.rate), WrenchSample: 1}
         self.inputs[kind] = self.listen(
-            kind, self.deliver, lazy=lazy, newest_only=kind in (Goal, WrenchSample), **depth
+            kind,
+            self.deliver,
+            lazy=kind in self.lazy_inputs,
+            newest_only=kind is Goal,
+            depth=depths.get(kind, QUEUE_DEPTH),
         )
 
     def deliver(self, message: object) -> None:
