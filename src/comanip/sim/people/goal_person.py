@@ -20,10 +20,12 @@ FIRST_TIME, FIRST_TIME_SHARE = 0.42, 0.4  # s, and the share of a recording's du
 SHORTFALL = 0.14  # of the way, per second of that duration
 FLESH_TIME = 0.02  # s by which the arm's own mass trails the grip
 NOISE_KNOTS = 3  # independent values of the muscles' noise between two looks
+SPILL = 0.3  # of that noise, which falls on every axis
 SIGHT_NOISE, SIGHT_BLUR = 0.0004, 0.01  # m, and s of the hand's motion
+SPEED_TRUST = 0.4  # of a surprise in speed, which may be over by the time that it is seen
 AIMS_WITHIN = 0.7  # of the target's radius; a hand that seems nearer is left alone
 RELAXING = 0.6  # of a steady effort, kept from one look to the next once the hand is there
-SLIDING_SPEED = 0.01  # m/s
+SLIDING_SPEED, STUCK_SPEED = 0.02, 0.003  # m/s
 LEARNING_STRIDE = 20  # steps over which the force is compared with the motion
 PRIOR_WEIGHT = np.diag([1.0, 0.1, 1.0])  # of the belief against one reach, as sums of squares
 LONGEST_MEMORY = 10_000  # steps of a reach
@@ -50,8 +52,8 @@ class Traits:
             sight_delay=random.uniform(0.08, 0.13),
             look_time=random.uniform(0.14, 0.22),
             pace=random.lognormal(0.0, 0.06),
-            correction_time=random.uniform(0.28, 0.4),
-            noise=random.uniform(0.07, 0.14),
+            correction_time=random.uniform(0.35, 0.45),
+            noise=random.uniform(0.06, 0.12),
             arm_mass=random.uniform(1.2, 2.4),
             stiffness=stiffness,
             damping=random.uniform(1.3, 2.0) * math.sqrt(stiffness),
@@ -109,7 +111,7 @@ class GoalPerson:
     def _look(self) -> None:
         """Plan the next submovement, and the muscles' drive until the look after it."""
         traits, meant = self.traits, self._meant[-1]
-        position, velocity = self._predict()
+        position, velocity, acceleration = self._predict()
         way = self._goal - position
         if self._time_left > traits.correction_time and way @ self._shortfall > 0:
             way = way - self._shortfall * min(way @ way / (self._shortfall @ self._shortfall), 1)
@@ -127,21 +129,23 @@ class GoalPerson:
             duration = min(duration, max(2.5 * float(way @ way) / closing, traits.correction_time))
         self._time_left = min(self._time_left, duration) - traits.look_time
         t = STEP * np.arange(1, steps + 1)
-        self._meant = sample_minimum_jerk(t, duration, way, velocity, meant[2])
+        self._meant = sample_minimum_jerk(t, duration, way, velocity, acceleration)
         self._meant[:, 0] += position
         self._drive, self._step = self._compute_drive(), 0
 
-    def _predict(self) -> tuple[Array, Array]:
-        """The hand's position and velocity now: as meant, plus the error last seen."""
+    def _predict(self) -> Array:
+        """Position, velocity and acceleration now: as meant, plus the error last seen."""
         now, delay = self._meant[-1], self.traits.sight_delay
         if not self._felt:
-            return now[0], now[1]
+            return now
         ago = round(delay / STEP)
         (position, velocity, _), then = self._felt[-ago], self._meant[-ago]
         blur = SIGHT_NOISE + SIGHT_BLUR * math.hypot(*velocity)
-        drift = velocity - then[1]
-        error = position + self._random.normal(0.0, blur, 3) - then[0]
-        return now[0] + error + delay * drift, now[1] + drift
+        seen = position + self._random.normal(0.0, blur, 3)
+        if self._time_left <= 0 and math.hypot(*velocity) < STUCK_SPEED:
+            return np.array([seen, np.zeros(3), np.zeros(3)])
+        drift = SPEED_TRUST * (velocity - then[1])
+        return np.array([now[0] + seen - then[0] + delay * drift, now[1] + drift, now[2]])
 
     def _compute_drive(self) -> Array:
         traits = self.traits
@@ -152,7 +156,7 @@ class GoalPerson:
         times = np.linspace(0, NOISE_KNOTS, len(push))
         noise = np.column_stack([np.interp(times, range(len(knots)), axis) for axis in knots.T])
         self._noise = knots[-1]
-        push += traits.noise * np.linalg.norm(push, axis=1, keepdims=True) * noise
+        push += traits.noise * (np.abs(push) + SPILL * np.linalg.norm(push, axis=1)[:, None]) * noise
         return push + traits.stiffness * position + traits.damping * velocity
 
     def _learn(self) -> None:
