@@ -54,7 +54,10 @@
     #task.strategy: "one_shot"
 
     ## Of `one_shot` in the synchronised task: 0 to 900 per axis. [N/m]
-    #task.stiffness: [0.0, 0.0, 400.0]
+    #task.stiffness: [400.0, 400.0, 400.0]
+
+    ## `one_shot` follows its plan by the hand's `progress`, or by the `clock`.
+    #task.follow: "progress"
 
     ## The most for the other strategies there: 0 to 900 per axis. [N/m]
     #task.adaptive_stiffness: [400.0, 400.0, 400.0]

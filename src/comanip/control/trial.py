@@ -3,10 +3,13 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from comanip.arrays import Array
-from comanip.messages import Goal, Path, Transition
+from comanip.messages import Goal, KnownGoals, Path, Transition
 
 SET_OFF = 0.003  # m
+PLAN_MISS = 0.005  # m by which an estimate and its plan may end beside a known goal
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +21,16 @@ class TrialContext:
     goal: Goal | None = None
     path: Path | None = None
     transition: Transition | None = None
+    known_goals: KnownGoals | None = None
+    orientation: Array | None = None  # the one that the controller holds
+
+    def find_known_goal(self, place: Array) -> Array | None:
+        """The goal, of those known when the trial began, whose target holds this place."""
+        known = self.known_goals
+        if known is None:
+            return None
+        misses = np.linalg.norm(known.positions - place, axis=1) - known.widths / 2
+        return known.positions[misses.argmin()] if misses.min() < PLAN_MISS else None
 
     def has_set_off(self, position: Array) -> bool:
         """Whether the hand has left the origin. It has not when a hand-over is requested."""

@@ -19,7 +19,10 @@ class TaskSettings(Section):
     )
     strategy: str = parameter("one_shot", "", "A strategy's name, or your own as `module:Class`.")
     stiffness: AxisStiffness = parameter(
-        (0.0, 0.0, 400.0), "N/m", "Of `one_shot` in the synchronised task: 0 to 900 per axis."
+        (400.0, 400.0, 400.0), "N/m", "Of `one_shot` in the synchronised task: 0 to 900 per axis."
+    )
+    follow: Literal["progress", "clock"] = parameter(
+        "progress", "", "`one_shot` follows its plan by the hand's `progress`, or by the `clock`."
     )
     adaptive_stiffness: AxisStiffness = parameter(
         (400.0, 400.0, 400.0), "N/m", "The most for the other strategies there: 0 to 900 per axis."

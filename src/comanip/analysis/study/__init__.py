@@ -25,7 +25,6 @@ CONDITIONS: dict[str, Any] = {
     "robot.name": "fr3",
     "robot.payload_mass": 1.5,
     "task.name": "sync",
-    "task.stiffness": STIFFNESS,
     "task.adaptive_stiffness": STIFFNESS,
     "limits.max_stiffness": STIFFNESS[0],
     "controller.name": "crisp",

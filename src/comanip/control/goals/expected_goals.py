@@ -42,6 +42,10 @@ class ExpectedGoals(PriorSource):
                 if self._in_use is not None and self._in_use is self._published:
                     self._drop_guess()
 
+    def find_known_goals(self) -> KnownGoals | None:
+        known = self._known
+        return None if known.widths is None else KnownGoals(known.positions, known.widths)
+
     def find_only_goal(self, start: Array) -> Guess | None:
         """Where a reach from `start` must be going, if there is just one such place."""
         if self._published:

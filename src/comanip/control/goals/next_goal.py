@@ -21,22 +21,22 @@ OLD_GUESS = f"The guess is over {GUESS_LIFE:g} s old: publish it again, or forge
 class NextGoalWatch:
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         self._arm, self._limits = arm, config.limits
-        self._expected = ExpectedGoals(arm, config, profile)
+        self.expected = ExpectedGoals(arm, config, profile)
         self._guessed = -math.inf
         self._shown: NextGoal | None = None
         self._judged: State | None = None
 
     def note(self, message: Guess | KnownGoals | Phase, now: float) -> None:
-        self._expected.note(message)
+        self.expected.note(message)
         self._judged = None
         if isinstance(message, Guess):
             self._guessed = now
 
     def find(self, state: State) -> NextGoal:
         self._judged = None
-        if self._expected.problem:
-            return NextGoal(problem=self._expected.problem)
-        goal = self._expected.find_only_goal(state.position)
+        if self.expected.problem:
+            return NextGoal(problem=self.expected.problem)
+        goal = self.expected.find_only_goal(state.position)
         if goal is None:
             return NextGoal(problem=NO_GOAL)
         if self._is_guess_old(state):
@@ -55,7 +55,7 @@ class NextGoalWatch:
     def _is_guess_old(self, state: State) -> bool:
         if self._guessed == -math.inf:  # It came before the robot's time was known.
             self._guessed = state.stamp
-        return self._expected.has_guess and abs(state.stamp - self._guessed) > GUESS_LIFE
+        return self.expected.has_guess and abs(state.stamp - self._guessed) > GUESS_LIFE
 
     def _may_have_changed(self, before: State, now: State) -> bool:
         if abs(now.stamp - before.stamp) < REFRESH_TIME:

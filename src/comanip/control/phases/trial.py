@@ -8,12 +8,27 @@ import numpy as np
 from comanip.config import Config
 from comanip.control.guided_move import NEAR_GOAL, GuidedMove
 from comanip.control.phases.base import Context, Ending, Outcome, PhaseState
+from comanip.control.safety.allowance import Allowance
 from comanip.control.safety.conflict import YIELDED, ConflictWatch, StallWatch, explain_stall
 from comanip.control.spring import LIMP, Spring
 from comanip.control.strategies.base import Strategy
 from comanip.control.trial import TrialContext
-from comanip.messages import Goal, Onset, Path, Phase, Reason, Rest, Solve, Start, State, Transition
+from comanip.messages import (
+    ZERO,
+    Goal,
+    KnownGoals,
+    Onset,
+    Path,
+    Phase,
+    Reason,
+    Rest,
+    Solve,
+    Start,
+    State,
+    Transition,
+)
 
+URGED_SPEED = 0.05  # m/s
 START_TIMEOUT = 1.0  # s for a requested hand-over to get a plan
 
 
@@ -27,6 +42,7 @@ class InTrial(PhaseState):
         beginning: Onset | Start,
         config: Config,
         strategy: type[Strategy],
+        known_goals: KnownGoals | None,
     ) -> None:
         """`config` has this trial's task and strategy."""
         super().__init__(context, state)
@@ -34,7 +50,13 @@ class InTrial(PhaseState):
         self._config = config
         self._is_handover = config.task.name == "handover"
         self._is_requested = isinstance(beginning, Start)
-        self._trial = TrialContext(beginning.stamp, beginning.position)
+        self._trial = TrialContext(
+            beginning.stamp,
+            beginning.position,
+            known_goals=known_goals,
+            orientation=context.limiter.orientation,
+        )
+        self._allowance = Allowance(context.arm, config, state, beginning.stamp)
         self._strategy_class = strategy
         self._strategy: Strategy | None = None
         self._conflict = ConflictWatch(config.limits, state)
@@ -68,7 +90,7 @@ class InTrial(PhaseState):
 
     def advance(self, state: State) -> Outcome:
         limiter = self.context.limiter
-        if self._conflict.should_yield(state, limiter.pull):
+        if self._conflict.should_yield(state, ZERO if self._is_urged_on(state) else limiter.pull):
             return Ending(Reason.YIELDED, YIELDED)
         try:
             spring, finished = self._ask_strategy(state)
@@ -81,7 +103,9 @@ class InTrial(PhaseState):
             return Ending(Reason.STALLED, explain_stall(state, limiter, self._config.limits))
         if finished:
             return Ending(Reason.COMPLETE, "The motion is complete.")
-        self.spring = spring or LIMP
+        self.spring = self._allowance.limit(state, spring or LIMP, limiter.pull, self._is_led)
+        if self._allowance.is_shaken:
+            return Ending(Reason.COMPLETE, "The hand went back and forth, so the robot let go.")
         if spring:
             self.phase, self.pulls = Phase.LEADING if self._is_handover else Phase.ASSISTING, True
         elif not self.context.motion.under_way and state.stamp - self.began > START_TIMEOUT:
@@ -97,8 +121,25 @@ class InTrial(PhaseState):
         return GuidedMove.land(self.context.arm, self._config, state, goal, pulls)
 
     @property
+    def _is_led(self) -> bool:
+        if self._is_handover and self._trial.path is not None:
+            return True
+        return self._strategy is not None and self._strategy.leads is True
+
+    @property
     def _is_led_on_request(self) -> bool:
         return self._is_requested and self.phase is Phase.LEADING and self._trial.path is not None
+
+    def _is_urged_on(self, state: State) -> bool:
+        """Whether hand and person both make for the goal. Braking for it is then no conflict."""
+        path = self._trial.path
+        if path is None or not self._is_led:
+            return False
+        way = path.position[-1] - state.position
+        return bool(
+            way.dot(state.velocity) > URGED_SPEED * math.hypot(*way.tolist())
+            and way.dot(state.force) > 0
+        )
 
     def _ask_strategy(self, state: State) -> tuple[Spring | None, bool]:
         if self._strategy is None:

@@ -38,7 +38,7 @@ class Limiter:
         self._support = NO_WRENCH
         self._stiffness = ZERO
         self._pull_rest: Array | None = None
-        self._orientation: Array | None = None
+        self.orientation: Array | None = None  # that the controller holds
         self._is_blind = False
         self._clearance: tuple[Clearance, State] | None = None
 
@@ -87,9 +87,9 @@ class Limiter:
         if protections or (force.any() and not self.workspace.contains(state.position + offset)):
             stiffness = np.where(force != 0, limits.max_stiffness, stiffness)
             offset = _divide(force, stiffness)
-        self._orientation = self._limit_twist(state.orientation)
+        self.orientation = self._limit_twist(state.orientation)
         self._is_blind = False
-        return self._emit(state.stamp, dt, state.position + offset, stiffness, self._orientation)
+        return self._emit(state.stamp, dt, state.position + offset, stiffness, self.orientation)
 
     def hold_blind(self, stamp: float, dt: float, last_state: State) -> Command:
         """The command for when the hand's position is not known, or no other will follow."""
@@ -97,7 +97,7 @@ class Limiter:
         rest = place_blind_hold(self._limits, last_state, self.carried_force)
         hand = last_state.position
         rest = hand + self.workspace.clip_offset(hand, rest - hand)
-        orientation = last_state.orientation if self._orientation is None else self._orientation
+        orientation = last_state.orientation if self.orientation is None else self.orientation
         return self._emit(stamp, dt, rest, compute_blind_stiffness(self._limits), orientation)
 
     def _emit(self, stamp: float, dt: float, rest: Array, stiffness: Array, turn: Array) -> Command:
@@ -158,7 +158,7 @@ class Limiter:
 
     def _limit_twist(self, hand: Array) -> Array:
         """The held orientation, slipped towards the hand's if that is far. Its sign never flips."""
-        held = hand if self._orientation is None else self._orientation
+        held = hand if self.orientation is None else self.orientation
         cosine = float(held @ hand)
         if self._is_blind:  # The hand may have been turned while we could not see it.
             return math.copysign(1, cosine) * hand

@@ -208,7 +208,11 @@ class Authority:
         self._outbox += self._next_goal.update(state)
         start = Start(state.stamp, state.position)
         self._outbox.append(start)
-        self._enter(InTrial(self._context, state, start, self.config, self._strategy))
+        self._begin_trial(state, start)
+
+    def _begin_trial(self, state: State, beginning: Onset | Start) -> None:
+        known = self._next_goal.expected.find_known_goals()
+        self._enter(InTrial(self._context, state, beginning, self.config, self._strategy, known))
 
     def _choose(
         self, choice: StrategyChoice | TaskChoice, what: str, parameter: str, now: str
@@ -236,7 +240,7 @@ class Authority:
             case Done():
                 self._enter(Ready(context, state))
             case Onset():
-                self._enter(InTrial(context, state, outcome, self.config, self._strategy))
+                self._begin_trial(state, outcome)
             case Ending(reason=Reason.FAULT):
                 self._disarm(outcome)
             case Ending():

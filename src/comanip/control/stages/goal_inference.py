@@ -1,9 +1,12 @@
 """The hand's path in; the goal out."""
 
 import math
+from dataclasses import replace
 
+from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.estimation.recent_states import RecentStates
+from comanip.control.goals.assent import Assent, is_pushed
 from comanip.control.goals.expected_goals import ExpectedGoals
 from comanip.control.goals.submovements import SubmovementDetector
 from comanip.control.strategies.registry import find_strategy
@@ -42,6 +45,8 @@ class GoalInference:
     """Fires at onset + t_o by the samples' stamps, or at once for a requested hand-over.
 
     For a strategy that replans it fires sooner if a known goal is certain, and then keeps firing.
+    Once the robot leads to a goal, the motion is the robot's own and no evidence: that goal stands
+    until the person withdraws their assent, or pushes towards another known one.
     Where it cannot give a goal, a `Solve` says why.
     """
 
@@ -63,6 +68,8 @@ class GoalInference:
         self._submovements: SubmovementDetector | None = None
         self._due = -math.inf
         self._has_fired = False
+        self._is_led_to_known_goal = False
+        self._led: tuple[Goal, Assent] | None = None
         if config.inference.method == "paper":
             from comanip.planning.paper_estimator import PaperEstimator
 
@@ -97,7 +104,7 @@ class GoalInference:
         return []
 
     def _forget_trial(self) -> None:
-        self._start = self._submovements = None
+        self._start = self._submovements = self._led = None
         self._due, self._has_fired = -math.inf, False
 
     def _estimate_if_due(self, state: State) -> list[object]:
@@ -119,9 +126,12 @@ class GoalInference:
         return found
 
     def _find_goal(self, state: State, observed: bool) -> list[object]:
+        stands = self._led is not None and self._led[1].update(state)
+        if stands and (self._start or not is_pushed(state)):
+            return self._repeat(state)
         if self._start and not observed:
             only = self._expected.find_only_goal(self._start.position)
-            return [Goal(state.stamp, only.position, only.covariance)] if only else []
+            return [self._lead_to(only.position, only.covariance, state)] if only else []
         if self._onset is None:
             return []
         if self._settings.method == "paper":
@@ -139,13 +149,29 @@ class GoalInference:
         if len(t) < 2:
             return []
         estimate = self._estimator.estimate(t, positions, began, prior)
-        found: list[object] = [Pace(estimate.pace)] if self._strategy.replans else []
-        found.append(Goal(state.stamp, estimate.position, estimate.covariance))
-        if estimate.probabilities is None:
-            return found
-        if only_if_certain and estimate.probabilities[:-1].max() < CERTAIN:
+        chances = estimate.probabilities
+        is_known = chances is not None and chances.argmax() < len(chances) - 1
+        if chances is not None and only_if_certain and chances[:-1].max() < CERTAIN:
             return []
-        return [*found, GoalProbabilities(estimate.probabilities)]
+        if self._led and self._led[1].is_given and self._is_led_to_known_goal and not is_known:
+            return self._repeat(state)
+        goal = Goal(state.stamp, estimate.position, estimate.covariance)
+        self._is_led_to_known_goal = is_known
+        if is_known or self._phase is Phase.LEADING:
+            goal = self._lead_to(goal.position, goal.covariance, state)
+        else:
+            self._led = None
+        found = [Pace(estimate.pace), goal]
+        return found if chances is None else [*found, GoalProbabilities(chances)]
+
+    def _lead_to(self, position: Array, covariance: Array, state: State) -> Goal:
+        goal = Goal(state.stamp, position, covariance)
+        self._led = goal, Assent.renew(self._led[1] if self._led else None, position, state)
+        return goal
+
+    def _repeat(self, state: State) -> list[object]:
+        assert self._led is not None
+        return [replace(self._led[0], stamp=state.stamp)]
 
     def _estimate_as_the_paper(self, onset: Onset, state: State) -> list[object]:
         guess = self._expected.find_only_goal(onset.position)

@@ -29,10 +29,15 @@ from comanip.planning.planner import Plan, Planner
 
 MEMORY = 0.5  # s; longer than any plan's deadline
 SLOWEST_PACE = 0.1
+SAME_GOAL, SPREAD_SHARE = 0.003, 0.2  # m, or of its spread, by which a goal may move unheeded
+STRAY = 0.025  # m from the plan
 
 
 class TrajectoryPlanner:
-    """Plans from the state that the goal was estimated at, starting from the trial's last plan."""
+    """Plans from the state that the goal was estimated at, starting from the trial's last plan.
+
+    A plan is followed by the hand's progress, so it stands until its goal moves or the hand strays.
+    """
 
     inputs = (State, Onset, Start, Phase, Pace, Goal, KnownGoals)
     outputs = (Transition, Path, Solve)
@@ -49,7 +54,9 @@ class TrajectoryPlanner:
         self._planner = Planner(arm, profile.motor, settings)
         self._phase = Phase.DISARMED
         self._beginning: Onset | Start | None = None
-        self._forget_trial()
+        self._pace = 1.0
+        self._last_plan: Plan | None = None
+        self._last_stamp, self._last_goal = 0.0, np.zeros(3)
 
     def handle(self, message: object) -> list[object]:
         match message:
@@ -65,7 +72,7 @@ class TrajectoryPlanner:
                 if message not in PLANNING_PHASES:
                     self._forget_trial()
             # A robot that leads sets the pace itself.
-            case Pace() if self._task.name == "sync" and math.isfinite(message.value):
+            case Pace() if self._task.name == "sync" and self._task.follow == "progress":
                 self._pace = message.value
             case KnownGoals():
                 self._expected.note(message)
@@ -74,13 +81,13 @@ class TrajectoryPlanner:
         return []
 
     def _forget_trial(self) -> None:
-        self._pace = 1.0
-        self._last_plan: Plan | None = None
-        self._last_stamp = 0.0
+        self._pace, self._last_plan = 1.0, None
 
     def _plan(self, goal: Goal) -> list[object]:
         beginning, state = self._beginning, self._recent.get_state(goal.stamp)
         if beginning is None or state is None or goal.stamp < beginning.stamp:
+            return []
+        if self._still_serves(goal, state):
             return []
         # The goal can overtake the state that it was estimated from.
         q = state.q + state.dq * min(goal.stamp - state.stamp, self._task.plan_deadline)
@@ -95,7 +102,7 @@ class TrajectoryPlanner:
             )
         except PlanningError as error:
             return [Solve(goal.stamp, 1e3 * (time.perf_counter() - began), str(error))]
-        self._last_plan, self._last_stamp = plan, goal.stamp
+        self._last_plan, self._last_stamp, self._last_goal = plan, goal.stamp, goal.position
         path = Path(
             goal.stamp,
             plan.t / pace,
@@ -109,6 +116,15 @@ class TrajectoryPlanner:
             transition = self._locate_transition(beginning.position, path, width)
             found.insert(0, Transition(goal.stamp, transition))
         return found
+
+    def _still_serves(self, goal: Goal, state: State) -> bool:
+        plan = self._last_plan
+        if plan is None:
+            return False
+        spread = math.sqrt(abs(goal.covariance.trace()))
+        if math.dist(goal.position, self._last_goal) > max(SAME_GOAL, SPREAD_SHARE * spread):
+            return False
+        return bool(((plan.position - state.position) ** 2).sum(axis=1).min() < STRAY**2)
 
     def _locate_transition(self, origin: Array, path: Path, width: float) -> Array:
         reach = path.position[-1] - origin

@@ -15,7 +15,8 @@ from comanip.model.arm import Arm
 class Strategy:
     """One instance serves one trial, in `authority`. As it stands, it leaves the arm limp.
 
-    `stiffness` is the most that the task allows, in N/m along x, y and z.
+    `stiffness` is the most that the task allows, in N/m along x, y and z. A strategy sets `leads`
+    while it is taking the hand all the way to a goal: only then may it outrun the person's effort.
     """
 
     plans: ClassVar[bool] = False  # whether it needs a goal and a path at all
@@ -24,6 +25,7 @@ class Strategy:
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         self.arm, self.config, self.profile = arm, config, profile
         task = config.task
+        self.leads = False
         plans_once = self.plans and not self.replans
         sync_stiffness = task.stiffness if plans_once else task.adaptive_stiffness
         handover = task.name == "handover"

@@ -10,7 +10,7 @@ from comanip.control.dynamics import HandDynamics
 from comanip.control.estimation.recent_states import RecentStates
 from comanip.control.spring import Spring
 from comanip.control.strategies.base import Strategy
-from comanip.control.strategies.lead import lead_by
+from comanip.control.strategies.lead import find_lag, lead_by
 from comanip.control.trial import TrialContext
 from comanip.inference.goal.baselines import fit_minimum_jerk
 from comanip.inference.profile import Profile
@@ -57,6 +57,7 @@ class MinimumJerk(Strategy):
         super().__init__(arm, config, profile)
         self._load = HandDynamics(arm, config)
         self._recent = RecentStates(math.ceil(self.memory * config.task.rate) + 1)
+        self._lag = find_lag(config)
         self._fitted = -math.inf
         self._curve: Curve | None = None
 
@@ -76,7 +77,7 @@ class MinimumJerk(Strategy):
             + self.inertia_share * self._load.compute_push(acceleration)
             + self.drag_share * self._load.compute_drag(velocity)
         )
-        return lead_by(force, state, stiffness, self.stiffness)
+        return lead_by(force, state, float(stiffness.max()), self.stiffness, self._lag)
 
     def _fit(self, trial: TrialContext, state: State) -> Curve | None:
         stamps, positions = self._recent.get_path(state.stamp - self.memory)

@@ -1,30 +1,32 @@
-"""The paper's strategy."""
+"""The strategy that estimates and plans once."""
 
 from comanip.control.spring import Spring
-from comanip.control.strategies.base import Strategy
+from comanip.control.strategies.planned import Planned
 from comanip.control.trial import TrialContext, sample_path
-from comanip.messages import State
+from comanip.messages import Path, State
 
-FADE_TIME = 0.2  # s
+FADE_TIME = 0.2  # s, after a plan that is played by the clock
 
 
-class OneShot(Strategy):
-    """One estimate at t_o and one plan, whose positions become the rest pose."""
+class OneShot(Planned):
+    """Limp until t_o. Then one estimate, and one plan.
 
-    plans = True
+    With `task.follow` at `clock` it is the paper's: the plan's positions become the rest pose.
+    """
 
     def assist(self, trial: TrialContext, state: State) -> Spring | None:
-        if trial.path is None:
-            return None
+        if self.config.task.follow == "progress" or trial.path is None:
+            return super().assist(trial, state)
+        self.leads = True
         rest = sample_path(trial.path, trial.path.position, state.stamp)
-        return Spring(rest, self.stiffness * self._compute_fade(trial, state))
+        return Spring(rest, self.stiffness * self._compute_fade(trial.path, state))
 
     def is_finished(self, trial: TrialContext, state: State) -> bool:
-        return self._compute_fade(trial, state) == 0
+        if self.config.task.follow == "progress" or trial.path is None:
+            return super().is_finished(trial, state)
+        return self._compute_fade(trial.path, state) == 0
 
-    def _compute_fade(self, trial: TrialContext, state: State) -> float:
+    def _compute_fade(self, path: Path, state: State) -> float:
         """1 along the path, then down to 0, so that the person feels no step."""
-        if trial.path is None:
-            return 1.0
-        overtime = state.stamp - trial.path.stamp - float(trial.path.t[-1])
+        overtime = state.stamp - path.stamp - float(path.t[-1])
         return min(max(1 - overtime / FADE_TIME, 0.0), 1.0)

@@ -9,6 +9,8 @@ BUILT_IN = {
     "one_shot": "comanip.control.strategies.one_shot:OneShot",
     "adaptive": "comanip.control.strategies.adaptive:Adaptive",
     "transparent": "comanip.control.strategies.base:Strategy",
+    "admittance": "comanip.control.strategies.admittance:Admittance",
+    "easing": "comanip.control.strategies.easing:Easing",
     "constant_velocity": "comanip.control.strategies.constant_velocity:ConstantVelocity",
     "minimum_jerk": "comanip.control.strategies.minimum_jerk:MinimumJerk",
 }

@@ -156,7 +156,9 @@ class GoalPerson:
         times = np.linspace(0, NOISE_KNOTS, len(push))
         noise = np.column_stack([np.interp(times, range(len(knots)), axis) for axis in knots.T])
         self._noise = knots[-1]
-        push += traits.noise * (np.abs(push) + SPILL * np.linalg.norm(push, axis=1)[:, None]) * noise
+        push += (
+            traits.noise * (np.abs(push) + SPILL * np.linalg.norm(push, axis=1)[:, None]) * noise
+        )
         return push + traits.stiffness * position + traits.damping * velocity
 
     def _learn(self) -> None:

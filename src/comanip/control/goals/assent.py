@@ -1,0 +1,64 @@
+"""Whether the person goes along with a goal that the robot pulls towards."""
+
+import math
+
+from comanip.arrays import Array
+from comanip.messages import State
+
+TRAVELLING = 0.06  # m/s; a slower hand has no heading to judge
+STRAYING, HEADING_THERE = math.cos(math.radians(42)), math.cos(math.radians(25))
+NEAR = 0.04  # m from the goal, within which a heading says little
+SAME_GOAL = 0.02  # m
+RETREAT = 0.025  # m lost since the hand was nearest
+HOLDING_FORCE, HOLDING_TIME = 2.5, 0.2  # N beyond the estimate's doubt, and s
+
+
+def is_pushed(state: State) -> bool:
+    """Whether the hand's motion may be a person's doing. With no estimate of the force, it may."""
+    size = math.hypot(*state.force.tolist())
+    return state.force_spread == math.inf or size > 2 * state.force_spread + HOLDING_FORCE
+
+
+def measure_push(state: State, direction: Array) -> float:
+    """The force along a unit vector that is surely a person's or a contact's, in N, with sign."""
+    push = float(state.force.dot(direction))
+    return math.copysign(max(abs(push) - 2 * state.force_spread, 0.0), push)
+
+
+class Assent:
+    """It is withdrawn by heading elsewhere, by backing away or by holding the hand still.
+
+    It is given again by heading for the goal. Leaving the hand to the robot withdraws nothing.
+    """
+
+    def __init__(self, goal: Array, state: State) -> None:
+        self.goal = goal
+        self.is_given = True
+        self._nearest = math.inf
+        self._free = state.stamp
+
+    @classmethod
+    def renew(cls, assent: "Assent | None", goal: Array, state: State) -> "Assent":
+        """The same assent for the same goal, and a fresh one for another."""
+        is_same = assent is not None and math.dist(assent.goal, goal) < SAME_GOAL
+        return assent if assent and is_same else cls(goal, state)
+
+    def update(self, state: State) -> bool:
+        way = self.goal - state.position
+        (x, y, z), (vx, vy, vz) = way.tolist(), state.velocity.tolist()
+        distance = max(math.hypot(x, y, z), 1e-9)
+        if z < NEAR and vz > 0:  # People lift a load before they carry it.
+            vz = z = 0.0
+        speed, ahead = math.hypot(vx, vy, vz), math.hypot(x, y, z)
+        has_heading = speed > TRAVELLING and ahead > NEAR
+        heading = (x * vx + y * vy + z * vz) / (ahead * speed) if has_heading else math.nan
+        if speed > TRAVELLING or measure_push(state, way / distance) > -HOLDING_FORCE:
+            self._free = state.stamp
+        self._nearest = min(self._nearest, ahead) if self.is_given else ahead
+        if self.is_given:
+            retreats = ahead > self._nearest + RETREAT and x * vx + y * vy + z * vz < 0
+            is_held = state.stamp - self._free > HOLDING_TIME
+            self.is_given = not (heading < STRAYING or retreats or is_held)
+        else:
+            self.is_given = heading > HEADING_THERE
+        return self.is_given

@@ -1,0 +1,82 @@
+"""How much motion any strategy may add of its own accord in the synchronised task."""
+
+import math
+
+from comanip.arrays import Array
+from comanip.config import Config
+from comanip.control.dynamics import HandDynamics
+from comanip.control.spring import Spring
+from comanip.control.strategies.lead import find_lag, lead_by, split
+from comanip.messages import ZERO, State
+from comanip.model.arm import Arm
+
+NUDGE_FORCE, NUDGE_TIME = 6.0, 0.55  # N, s; no more than this may be an accident
+LEAST_FORCE = 1.0  # N
+SURE = 2.0  # standard deviations of the force's estimate
+FREE_TRAVEL = 0.012  # m
+TRAVEL_SHARE = 0.6  # of what a limp hand would travel
+TRAVEL_PER_IMPULSE = 0.5  # m/(N·s)
+BRAKING_TIME = 0.12  # s in which the robot takes its own share of the speed back
+STROKE_SPEED = 0.03  # m/s
+TURNING_BACK = -0.5  # the cosine between two strokes
+MOST_REVERSALS = 1
+
+
+class Allowance:
+    """Keeps account of the speed that the robot has added, and so of how a limp hand would move.
+
+    The robot may add a share of that hand's travel, and more for all effort that is beyond a
+    nudge. When that is spent it takes its speed back. The account needs no friction model: while
+    both hands move, they have the same friction.
+    """
+
+    def __init__(self, arm: Arm, config: Config, state: State, began: float) -> None:
+        dynamics = HandDynamics(arm, config)
+        dynamics.update(state)
+        self._mass, self._damping = dynamics.mass, config.controller.damping
+        self._stiffness = ZERO + config.limits.assist_stiffness
+        self._lag = find_lag(config)
+        self._began, self._stamp = began, state.stamp
+        self._added = 0.0  # m/s
+        self._spare = FREE_TRAVEL  # m
+        self._is_spent = False
+        self._last_stiffness = ZERO
+        self._stroke, self._reversals = ZERO, 0
+
+    @property
+    def is_shaken(self) -> bool:
+        """Whether the hand goes back and forth. Any late force could then feed an oscillation."""
+        return self._reversals > MOST_REVERSALS
+
+    def limit(self, state: State, spring: Spring, pull: Array, leads: bool) -> Spring:
+        """The spring that is allowed. `pull` is the last command's force, in N.
+
+        A strategy that `leads` answers for where the hand comes to rest, and is left to it.
+        """
+        dt, self._stamp = max(state.stamp - self._stamp, 0.0), state.stamp
+        speed, heading = split(state.velocity)
+        self._count_reversals(speed, heading)
+        mass = max(float(heading.dot(self._mass).dot(heading)), 1.0)
+        force = float((pull - self._lag * self._last_stiffness * state.velocity).dot(heading))
+        self._added = min(self._added + dt * (force - self._damping * self._added) / mass, speed)
+        earned = TRAVEL_SHARE * (speed - self._added) + TRAVEL_PER_IMPULSE * self._effort(state)
+        self._spare += dt * (earned - self._added)
+        needed = self._added * (BRAKING_TIME + 2 * self._lag)
+        self._is_spent = self._spare < needed + self._is_spent * FREE_TRAVEL
+        if self._is_spent and not leads:
+            braking = -mass * max(self._added, 0.0) / BRAKING_TIME * heading
+            spring = lead_by(braking, state, 0.0, self._stiffness, self._lag)
+        self._last_stiffness = spring.stiffness
+        return spring
+
+    def _effort(self, state: State) -> float:
+        """In N, beyond what a nudge could be."""
+        nudge = NUDGE_FORCE if state.stamp - self._began < NUDGE_TIME else LEAST_FORCE
+        return max(math.hypot(*state.force.tolist()) - SURE * state.force_spread - nudge, 0.0)
+
+    def _count_reversals(self, speed: float, heading: Array) -> None:
+        if speed > STROKE_SPEED:
+            alike = float(heading.dot(self._stroke))
+            self._reversals += alike < TURNING_BACK
+            if alike < TURNING_BACK or not self._stroke.any():
+                self._stroke = heading

@@ -1,0 +1,122 @@
+"""The force that takes the hand along a plan, from wherever and however fast it is."""
+
+import math
+
+from comanip.arrays import Array
+from comanip.config import Config
+from comanip.control.dynamics import HandDynamics
+from comanip.control.goals.assent import measure_push
+from comanip.control.strategies.lead import find_lag, shorten, split
+from comanip.control.strategies.route import Route
+from comanip.messages import ZERO, State
+
+# Shares of `limits.max_force`.
+HURRYING, STEERING, BRAKING, INSISTING = 0.25, 0.4, 0.85, 0.9
+TOP_SPEED = 0.85  # of `limits.max_speed`, under which its brake stays off
+DRAG_SHARE = 0.9  # A calibration can be too high, and more than all of the drag would run away.
+# In 1/s, for a stiffness of `USUAL_STIFFNESS`: how fast errors in velocity, and the last
+# centimetres, shrink. They are as high as 30 ms of unknown delay allows.
+TRACKING_RATE, CLOSING_RATE = 11.0, 8.0
+USUAL_STIFFNESS = 400.0  # N/m
+OUTER_ZONE, INNER_ZONE = 0.06, 0.03  # m from the goal, between which centring takes over
+PACE_PER_IMPULSE, PACE_RECOVERY, FASTEST_PACE = 0.3, 1.5, 1.2  # 1/(N·s), 1/s, and times the plan
+INSISTENCE, FORGETTING = 300.0, 4.0  # N per metre that the hand falls behind, and 1/s
+CONTACT_FORCE, CONTACT_SPEED = 9.0, 0.04  # N that may press on a hand held slower than this, m/s
+
+
+class Follower:
+    """The person sets the pace: pushing on quickens the plan, and holding back slows it."""
+
+    def __init__(
+        self, dynamics: HandDynamics, config: Config, stiffness: float, held: Array
+    ) -> None:
+        """`held` is the hand's orientation before it was pushed."""
+        self._dynamics, self._lag = dynamics, find_lag(config)
+        self._max_force = config.limits.max_force
+        self._top_speed = TOP_SPEED * config.limits.max_speed
+        firmness = math.sqrt(min(max(stiffness / USUAL_STIFFNESS, 0.1), 1.0))
+        self._tracking, self._closing = firmness * TRACKING_RATE, firmness * CLOSING_RATE
+        self._pace = 1.0
+        self._held = held
+        self._insistence = ZERO
+
+    def accompany(self, route: Route, state: State, dt: float) -> Array:
+        """The force, in N, that the plan takes at the hand's own pace."""
+        heading, velocity, speed = self._locate(route, state, dt)
+        self._insistence = ZERO
+        acceleration = self._find_speeding(route, speed) * heading
+        drag = self._dynamics.compute_drag(max(speed, 0.0) * heading)
+        steering = self._steer(velocity - speed * heading)
+        return self._dynamics.compute_push(acceleration) + steering + DRAG_SHARE * drag
+
+    def lead(self, route: Route, state: State, dt: float, amplified: Array) -> Array:
+        """The force, in N, that brings the hand to rest at the goal, with `amplified` in it."""
+        dynamics, most = self._dynamics, self._max_force
+        heading, velocity, speed = self._locate(route, state, dt)
+        inertia = dynamics.compute_push(heading)
+        mass = float(heading.dot(inertia))
+        push = measure_push(state, heading)
+        drift = PACE_PER_IMPULSE * push if push else PACE_RECOVERY * (1 - self._pace)
+        self._pace = min(max(self._pace + dt * drift, 0.0), FASTEST_PACE)
+        centred = min(max((OUTER_ZONE - route.left) / (OUTER_ZONE - INNER_ZONE), 0.0), 1.0)
+
+        drag = dynamics.compute_drag(max(speed, 0.0) * heading)
+        # The speed from which a steady deceleration, eased off at the end, stops on the goal.
+        hardest = (BRAKING * most + float(drag.dot(heading))) / mass
+        eased = hardest / self._closing
+        ahead = float(dynamics.compute_bulk_offset(state, self._held).dot(heading))
+        left = max(route.left - (1 - centred) * ahead, 0.0)
+        stopping = math.sqrt(2 * hardest * left + eased**2) - eased
+        landing = self._tracking * (stopping - speed) - hardest * speed / (stopping + eased)
+        cruising = self._tracking * (self._top_speed - speed)
+        wanted = self._pace * route.speed
+        wanted = min(wanted + centred * (stopping - wanted), stopping, self._top_speed)
+
+        amplified = (1 - centred) * amplified
+        onwards = float(amplified.dot(heading))
+        hurry = min(self._tracking * max(wanted - speed, 0.0), HURRYING * most / mass)
+        speeding = (1 - centred) * self._find_speeding(route, speed) + hurry + onwards / mass
+        speeding = min(speeding, landing, max(cruising, 0.0))
+
+        moving = max(wanted, speed) * heading
+        across = self._steer(velocity - speed * heading) + amplified - onwards * heading
+        force = across + DRAG_SHARE * dynamics.compute_drag(moving)
+        force = force + self._insist(wanted - speed, heading, push < 0, dt)
+        # Where the force limit cuts in, the hand should be late rather than off course.
+        room = most - math.hypot(*force.tolist())
+        force = force + min(speeding, max(room, 0.0) / math.hypot(*inertia.tolist())) * inertia
+        if push < 0 and speed < CONTACT_SPEED:
+            force = force - max(float(force.dot(heading)) - CONTACT_FORCE, 0.0) * heading
+        return force
+
+    def _locate(self, route: Route, state: State, dt: float) -> tuple[Array, Array, float]:
+        """The way to head, the velocity, and the speed that way."""
+        self._dynamics.update(state)
+        velocity = self._dynamics.compute_bulk_velocity(state)
+        position = state.position + self._lag * velocity
+        route.advance(position, self._pace * dt)
+        _, heading = split(route.aim - position)
+        return heading, velocity, float(velocity.dot(heading))
+
+    def _find_speeding(self, route: Route, speed: float) -> float:
+        """The plan's acceleration along the way, in m/s², at the pace that it is played at."""
+        if route.speeding > 0:
+            return route.speeding * self._pace**2
+        # At any pace, braking by its square ends at the goal. A plan's slow end is a person's
+        # caution, which the robot does not need, so it brakes no harder than steadily.
+        share = min(-route.speeding / max(route.speed**2, 1e-6), 0.5 / max(route.left, 1e-3))
+        return -share * max(speed, 0.0) ** 2
+
+    def _steer(self, astray: Array) -> Array:
+        force = self._dynamics.compute_push(-self._tracking * astray)
+        return shorten(force, STEERING * self._max_force)
+
+    def _insist(self, shortfall: float, heading: Array, is_resisted: bool, dt: float) -> Array:
+        """A force that grows while the hand lags for no reason: there is friction nobody knew of.
+
+        It only ever points at the goal, so what was gathered on the way cannot overshoot.
+        """
+        size = float(self._insistence.dot(heading))
+        size += dt * (-FORGETTING * size if is_resisted else INSISTENCE * shortfall)
+        self._insistence = min(max(size, 0.0), INSISTING * self._max_force) * heading
+        return self._insistence

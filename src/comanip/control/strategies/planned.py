@@ -1,0 +1,98 @@
+"""Help that comes from knowing the goal."""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.config import Config
+from comanip.control.dynamics import HandDynamics
+from comanip.control.goals.assent import Assent
+from comanip.control.spring import Spring
+from comanip.control.strategies.admittance import Amplifier
+from comanip.control.strategies.base import Strategy
+from comanip.control.strategies.following import Follower
+from comanip.control.strategies.lead import find_lag, lead_by
+from comanip.control.strategies.route import Route
+from comanip.control.trial import TrialContext
+from comanip.inference.profile import Profile
+from comanip.messages import ZERO, Goal, Path, State
+from comanip.model.arm import Arm
+
+JOIN_TIME = 0.008  # s in which the force moves from one plan's to the next
+EYE = np.eye(3)
+
+
+class Planned(Strategy):
+    """Supplies the force that the latest plan takes, and adds to whatever the person still does.
+
+    It leads all the way to a known goal, and in a hand-over, for as long as the person goes
+    along. Towards any other goal it leans on each direction as far as that is certain.
+    """
+
+    plans = True
+
+    waits: ClassVar[bool] = True  # whether it stays limp until there is a plan
+    gain: ClassVar[float] = 2.0  # of the person's force, as in `admittance`
+    half_trust: ClassVar[float] = 0.03  # m of spread in the goal at which it leans by half
+
+    def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
+        super().__init__(arm, config, profile)
+        self._is_handover = config.task.name == "handover"
+        self._firmest = float(self.stiffness.max())
+        self._follower: Follower | None = None
+        self._amplifier = Amplifier(self.gain)
+        self._lag = find_lag(config)
+        self._route: Route | None = None
+        self._assent: Assent | None = None
+        self._goal: Goal | None = None
+        self._trust, self._is_known = 0 * EYE, False
+        self._force = ZERO
+        self._stamp = math.inf
+
+    def assist(self, trial: TrialContext, state: State) -> Spring | None:
+        dt, self._stamp = max(state.stamp - self._stamp, 0.0), state.stamp
+        force = self._amplifier.compute_force(state)
+        if trial.path is None:
+            waits = self.waits or not trial.has_set_off(state.position)
+            self._force = ZERO if waits else force
+            return None if waits else lead_by(force, state, 0.0, self.stiffness, self._lag)
+        if self._agrees(trial, trial.path, state):
+            force = self._follow(trial, state, dt, force)
+        self._force = self._force + dt / (dt + JOIN_TIME) * (force - self._force)
+        return lead_by(self._force, state, self.leads * self._firmest, self.stiffness, self._lag)
+
+    def is_finished(self, trial: TrialContext, state: State) -> bool:
+        """A robot that cannot change its plan has nothing to lead to, once that is refused."""
+        refused = self._assent is not None and not self._assent.is_given
+        return self._is_handover and refused and not self.replans
+
+    def _agrees(self, trial: TrialContext, path: Path, state: State) -> bool:
+        if self._route is None or path is not self._route.path:
+            known = trial.find_known_goal(path.position[-1])
+            self._is_known = known is not None
+            self._route = Route(path, path.position[-1] if known is None else known)
+            self._assent = Assent.renew(self._assent, self._route.end, state)
+        agrees = self._assent is not None and self._assent.update(state)
+        self.leads = agrees and (self._is_known or self._is_handover)
+        return agrees
+
+    def _follow(self, trial: TrialContext, state: State, dt: float, amplified: Array) -> Array:
+        assert self._route is not None
+        if self._follower is None:
+            held = state.orientation if trial.orientation is None else trial.orientation
+            dynamics = HandDynamics(self.arm, self.config)
+            self._follower = Follower(dynamics, self.config, self._firmest, held)
+        if self.leads:
+            return self._follower.lead(self._route, state, dt, amplified)
+        planned = self._follower.accompany(self._route, state, dt)
+        return amplified + self._find_trust(trial.goal).dot(planned)
+
+    def _find_trust(self, goal: Goal | None) -> Array:
+        """From 0 to 1 along each axis of the goal's covariance."""
+        if goal is not None and goal is not self._goal:
+            self._goal = goal
+            variances, axes = np.linalg.eigh(goal.covariance)
+            self._trust = (axes / (1 + np.abs(variances) / self.half_trust**2)).dot(axes.T)
+        return self._trust
