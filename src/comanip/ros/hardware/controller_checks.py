@@ -133,6 +133,8 @@ class ControllerChecks:
             ours[self._stiffness_topic] += [] if description.sole_publisher else ["watchdog"]
         for topic in description.other_inputs:
             ours[self._node.resolve_topic_name(topic.format(node=self._settings.node_name))] = []
+        if self._settings.support_topic:
+            ours[self._node.resolve_topic_name(self._settings.support_topic)] = ["authority"]
         for topic, allowed in ours.items():
             if rivals := self._find_rivals(topic, allowed):
                 harm = "CRISP ignores a topic with two publishers"

@@ -1,4 +1,4 @@
-"""The two streams from `authority` to the impedance controller."""
+"""The streams from `authority` to the impedance controller."""
 
 import math
 
@@ -9,6 +9,7 @@ from comanip.messages import Command, State
 from comanip.messages.encoding import Encoder
 from comanip.messages.topics import Delivery
 from comanip.ros.hardware.stiffness_port import open_stiffness_port
+from comanip.ros.hardware.support_port import SupportTopic
 from comanip.ros.runtime.interfaces import make_ros, qos, ros_class
 from comanip.ros.runtime.node import ComanipNode
 from comanip.ros.runtime.template import MessageTemplate
@@ -38,6 +39,7 @@ class ControllerLink:
         )
         self._template = make_pose_template(node.encoder)
         self._stiffness = open_stiffness_port(node)
+        self._support = SupportTopic(node) if settings.support_topic else None
         self._settle_time = POSES_FIRST + FILTER_SETTLING * settings.description.filter_time
         self._adapter: CommandAdapter | None = None
         self._poses_since = math.inf
@@ -64,8 +66,7 @@ class ControllerLink:
             self._adapter, self._poses_since = None, math.inf
         elif self._adapter:
             target = self._adapter.adapt(command, state, self._stiffness.held)
-            self._send_pose(target)
-            self._stiffness.send(target)
+            self._send(target)
         else:
             self._send_pose(command)
             self._poses_since = min(self._poses_since, command.stamp)
@@ -77,9 +78,14 @@ class ControllerLink:
         if self._adapter is None:
             return None
         target = self._adapter.part(hold)
-        self._send_pose(target)
-        self._stiffness.send(target, urgent=True)
+        self._send(target, urgent=True)
         return target
+
+    def _send(self, target: Command, urgent: bool = False) -> None:
+        self._send_pose(target)
+        self._stiffness.send(target, urgent)
+        if self._support:
+            self._support.send(target, urgent)
 
     def _send_pose(self, command: Command) -> None:
         pose = np.concatenate((command.position, command.orientation))
