@@ -9,8 +9,11 @@ import pytest
 from closed_loop import ClosedLoop
 from played import measure_gap, measure_miss, play
 
+from comanip.config import load_config
 from comanip.control.strategies.registry import BUILT_IN
 from comanip.errors import SetupError
+from comanip.sim.disturbances import Disturbance
+from comanip.sim.rig import Rig
 
 GAZEBO = {"sim.physics": "gazebo"}
 CASES = [("handover", "one_shot"), *(("sync", strategy) for strategy in BUILT_IN)]
@@ -27,12 +30,26 @@ def test_the_hands_path_is_mujocos_to_within_a_centimetre(task, strategy):
 def test_a_load_that_is_set_down_lifts_a_raised_arm_as_in_mujoco():
     ends = []
     for physics in ({}, GAZEBO):
-        values = {"sim.trials": 0, "sim.base_height": 0.8, **physics}
-        with ClosedLoop(values, {"load_error": -0.5, "after": 0.3}) as loop:
+        values = {"sim.trials": 0, "sim.base_height": 0.8, "robot.payload_mass": 1.5, **physics}
+        with ClosedLoop(values, {"load_error": -1.5, "after": 0.3}) as loop:
             loop.run_for(0.7)
         ends.append(loop.truth("position")[-1] - loop.truth("position")[0])
     assert ends[1][2] > 0.01
     assert ends[1] == pytest.approx(ends[0], abs=0.003)
+
+
+@pytest.mark.parametrize("arm", ["ideal", "smooth", "heavy", "random"])
+def test_each_arm_sticks_and_slides_as_in_mujoco(arm):
+    paths = []
+    for physics in ({}, GAZEBO):
+        rig = Rig(load_config(overrides={"sim.arm": arm, **physics}))
+        rig.send_stiffness(np.array([0.0, 0, 0, 30, 30, 30]))
+        rig.disturb(Disturbance(push=(0, 1, 0), after=0.1))
+        rig.disturb(Disturbance(push=(6, 6, 0), after=0.6, duration=0.4))
+        paths.append([rig.step() or rig.hand.position for _ in range(1200)])
+        rig.close()
+    assert paths[1][599] == pytest.approx(paths[0][599], abs=0.0003)
+    assert paths[1][-1] == pytest.approx(paths[0][-1], abs=0.003)
 
 
 def test_a_server_that_dies_is_reported():

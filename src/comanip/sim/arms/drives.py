@@ -4,7 +4,6 @@ import math
 from types import SimpleNamespace
 
 import casadi as ca
-import numpy as np
 
 from comanip.arrays import Array
 from comanip.model.arm import Arm
@@ -25,8 +24,7 @@ class Drives:
     def __init__(
         self, arm: Arm, true_arm: TrueArm, hand: Hand, command: Array, applied: Array
     ) -> None:
-        self._arm, self._hand = arm, hand
-        self._extra_inertia = np.diag(true_arm.rotor_inertia - arm.armature)
+        self._arm, self._true_arm, self._hand = arm, true_arm, hand
         n, live = len(arm.ready), hand.live
         self._kernel = Kernel(
             "drives", "", _drive, {"gain": 1, "motor": n, "torque": n},
@@ -44,10 +42,7 @@ class Drives:
         """Brake, and keep the joints where they stop."""
         if self._hold is None:
             q, dq = self._hand.q, self._hand.dq
-            self._hold = (
-                q + dq / HOLDING_RATE,
-                self._arm.mass_matrix(q, check=False) + self._extra_inertia,
-            )
+            self._hold = q + dq / HOLDING_RATE, self._true_arm.compute_mass_matrix(self._arm, q)
 
     def follow(self) -> None:
         self._hold = None

@@ -26,14 +26,15 @@ from comanip.sim.people.intent import STEP
 log = logging.getLogger(__name__)
 
 SERVER = Path(__file__).with_name("gazebo_server.py")
-SLIDING_SPEED = 0.002  # rad/s at which friction has its full size
+STICKING_RATE = 200.0  # rad/s: the frequency of a joint on the spring that makes it stick
 
 
 class GazeboPhysics:
     """Gazebo's joints have no rotor inertia, so their implicit damping stands in for it.
 
     A damping of I/h gives the torque −I v'/h at the step's new speed v'. Adding I v/h at the old
-    speed leaves −I a. Gazebo's own friction would act on the links alone, so it is a torque here.
+    speed leaves −I a. Gazebo's own friction would act on the links alone, so it is a torque here:
+    that of a stiff spring that slips.
     """
 
     def __init__(self, config: Config, arm: Arm, true_arm: TrueArm, load_mass: float) -> None:
@@ -49,6 +50,9 @@ class GazeboPhysics:
         self._goal = self._hand.position
         self._rotor_gain = true_arm.rotor_inertia / STEP
         self._friction = true_arm.joint_friction
+        inertia = true_arm.compute_mass_matrix(arm, arm.ready)
+        self._sticking_damping = STICKING_RATE / np.diag(np.linalg.inv(inertia))
+        self._sticking = np.zeros(len(arm.ready))  # N·m, of that spring
         self._extra_weight = 0.0
         self._folder = tempfile.TemporaryDirectory(prefix="comanip-gazebo-")
         folder = Path(self._folder.name)
@@ -79,7 +83,9 @@ class GazeboPhysics:
 
     def step(self, torque: Array) -> tuple[Array, Array]:
         dq = self._dq
-        friction = self._friction * np.tanh(dq / SLIDING_SPEED)
+        most, drag = self._friction, self._sticking_damping * dq
+        self._sticking = np.clip(self._sticking + STICKING_RATE * STEP * drag, -most, most)
+        friction = np.clip(self._sticking + drag, -most, most)
         torque = torque + self._rotor_gain * dq - friction
         if self._extra_weight or self.box:
             self._hand.move(self._q, dq)

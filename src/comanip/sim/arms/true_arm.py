@@ -27,6 +27,10 @@ class TrueArm:
     joint_noise: float = 3e-6  # rad
     untidy: bool = True  # stamps jitter, samples repeat, and the speeds and the wrench are off
 
+    def compute_mass_matrix(self, arm: Arm, q: Array) -> Array:
+        """With the true rotors in place of those that the stages believe in."""
+        return arm.mass_matrix(q, check=False) + np.diag(self.rotor_inertia - arm.armature)
+
 
 def _per_joint(*values: Any) -> list[Array]:
     return [np.full(7, value, dtype=float) for value in values]
