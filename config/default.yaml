@@ -19,6 +19,9 @@
     ## Whether a Franka arm wears the Franka Hand.
     #robot.hand: true
 
+    ## Whether two taps on the resting hand close the gripper, or open it.
+    #robot.double_tap: true
+
     ## A fixed tool or load, which the robot is told of. [kg] (>= 0, <= 100)
     #robot.payload_mass: 0.0
 

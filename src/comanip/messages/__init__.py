@@ -42,13 +42,18 @@ class Phase(str, Enum):
     """What `authority` is doing. The other stages act only in the phases that concern them."""
 
     DISARMED = "disarmed"  # holds its place softly, and can be dragged
-    ARMING = "arming"  # lets go gradually, and watches for an undeclared load
+    ARMING = "arming"  # holds its place, and weighs what the hand carries
     READY = "ready"  # limp, waiting for a reach
     OBSERVING = "observing"  # limp, waiting for a goal and a plan
     ASSISTING = "assisting"  # the synchronised task
     LEADING = "leading"  # the hand-over task, up to the transition point
     RELEASED = "released"  # limp until the hand rests
     RETURNING = "returning"  # moving slowly back to the start
+    GRASPING = "grasping"  # holds its place while the gripper closes
+    WEIGHING = "weighing"  # takes up a new load, and weighs it
+    LOWERING = "lowering"  # gives the load's weight to the table
+    OPENING = "opening"  # holds its place while the gripper opens
+    CALIBRATING = "calibrating"  # sways slowly, for `comanip calibrate`
 
 
 PLANNING_PHASES = frozenset({Phase.OBSERVING, Phase.ASSISTING, Phase.LEADING})
@@ -66,6 +71,8 @@ class Reason(str, Enum):
     STALLED = "stalled"
     NO_PLAN = "no_plan"
     LAPSE = "lapse"  # the state or a node was late for a moment
+    LOAD = "load"  # it changed, was refused, or the gripper failed
+    MID_AIR = "mid_air"  # the gripper stays closed, since nothing would take the load
     OPERATOR = "operator"
     FAULT = "fault"
 
@@ -78,6 +85,9 @@ class Request(str, Enum):
     STOP = "stop"  # end the trial, and stay armed
     START_HANDOVER = "start_handover"
     RETURN_TO_START = "return_to_start"
+    GRASP = "grasp"
+    RELEASE = "release"  # set the load down, and open the gripper
+    CALIBRATE = "calibrate"
 
 
 @dataclass(frozen=True, slots=True)

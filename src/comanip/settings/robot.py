@@ -18,6 +18,9 @@ class RobotSettings(Section):
         "", "", "What stands before every joint and link name, such as left_ in left_fr3_joint1."
     )
     hand: bool = parameter(True, "", "Whether a Franka arm wears the Franka Hand.")
+    double_tap: bool = parameter(
+        True, "", "Whether two taps on the resting hand close the gripper, or open it."
+    )
     payload_mass: float = parameter(
         0.0, "kg", "A fixed tool or load, which the robot is told of.", ge=0, le=100
     )

@@ -5,10 +5,10 @@ from dataclasses import replace
 from comanip.analysis.bag_setup import Setup
 from comanip.analysis.bags.bag import Bag
 from comanip.control.stages.state_estimator import StateEstimator
-from comanip.messages import Onset, Phase, State
+from comanip.messages import TRIAL_PHASES, Onset, Phase, State
 from comanip.messages.encoding import decode_joint_sample, peek_stamp, read_stamp
 
-BETWEEN_TRIALS = (Phase.DISARMED, Phase.ARMING, Phase.RETURNING)
+BETWEEN_TRIALS = set(Phase) - TRIAL_PHASES - {Phase.READY}
 STAMP_SAMPLES = 1000  # with one stamp, after which a publisher is taken not to stamp at all
 
 

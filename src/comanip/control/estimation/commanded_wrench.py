@@ -29,9 +29,7 @@ class CommandedWrench:
         self._commands: deque[Command] = deque(maxlen=KEPT_COMMANDS)
         self._patience = config.controller.watchdog_timeout
         self.damping = np.repeat([config.controller.damping, _find_turn_damping(config)], 3)
-        # Franka's example takes the quaternion's vector part, half the angle, for the error.
-        halved = config.controller.name == "franka_example"
-        self._turn_share = 0.5 if halved else 1.0
+        self._is_franka_example = config.controller.name == "franka_example"
 
     def note(self, command: Command) -> None:
         self._commands.append(command)
@@ -47,8 +45,9 @@ class CommandedWrench:
             return None
         command = commands[0]
         wrench = compute_spring_wrench(command, state)
-        if self._turn_share != 1:
-            wrench[3:] += (self._turn_share - 1) * (wrench[3:] - command.support[3:])
+        if self._is_franka_example:
+            # It takes no torque of ours, and half the angle (a quaternion's sine) for the error.
+            wrench[3:] = (wrench[3:] - command.support[3:]) / 2
         return wrench - self.damping * np.concatenate((state.velocity, state.angular_velocity))
 
 

@@ -16,10 +16,15 @@ POSTURE_TORQUE = 1.0  # N·m that the controller may spend on the elbow, which m
 USUAL_WRENCH = np.repeat([40.0, 3.0], 3)  # N, N·m; bounds what is found near a singularity
 
 
+def compute_null_space(jacobian: Array) -> Array:
+    """Projects joint torques onto those that no force or torque at the hand makes."""
+    moving = jacobian.T @ np.linalg.solve(jacobian @ jacobian.T + 1e-6 * np.eye(6), jacobian)
+    return np.eye(len(moving)) - moving
+
+
 def compute_torque_noise(jacobian: Array, friction_variance: Array) -> Array:
     """The covariance of the joint torques that no model of ours explains."""
-    moving = jacobian.T @ np.linalg.solve(jacobian @ jacobian.T + 1e-6 * np.eye(6), jacobian)
-    posture = POSTURE_TORQUE**2 * (np.eye(len(moving)) - moving)
+    posture = POSTURE_TORQUE**2 * compute_null_space(jacobian)
     return posture + np.diag(MODEL_ERROR**2 + friction_variance)
 
 
@@ -53,7 +58,11 @@ class MomentumObserver:
 
     def update(self, dt: float, q: Array, dq: Array, ddq: Array, known: Array) -> Array:
         """`known` is the joint torque of the controller and of the load's weight."""
-        needed = pin.rnea(self._weightless, self._data, q, dq, ddq)
-        friction = self._friction * np.tanh(dq / SLIDING_SPEED) + self._damping * dq
-        self._torque += dt / (dt + SMOOTHING_TIME) * (needed + friction - known - self._torque)
+        residual = self.compute_torque(q, dq, ddq) - known
+        self._torque += dt / (dt + SMOOTHING_TIME) * (residual - self._torque)
         return self._to_hand.dot(self._torque)
+
+    def compute_torque(self, q: Array, dq: Array, ddq: Array) -> Array:
+        """The joint torques that this motion takes, beside gravity's."""
+        friction = self._friction * np.tanh(dq / SLIDING_SPEED) + self._damping * dq
+        return pin.rnea(self._weightless, self._data, q, dq, ddq) + friction

@@ -5,8 +5,7 @@ import pinocchio as pin
 
 from comanip.arrays import Array
 from comanip.messages import NO_WRENCH, Load
-
-GRAVITY = 9.81  # m/s²
+from comanip.model import GRAVITY
 
 
 def compute_weight(load: Load, orientation: Array) -> Array:
@@ -17,7 +16,13 @@ def compute_weight(load: Load, orientation: Array) -> Array:
     return GRAVITY * np.array((0.0, 0.0, -load.mass, -y, x, 0.0))
 
 
-def identify_load(support: Array, orientation: Array, stamp: float) -> Load:
-    """The load that this force and torque hold up. Its centre is taken to be level with the tip."""
-    moment = np.array((support[4], -support[3], 0.0)) / -GRAVITY
-    return Load(float(support[2]) / GRAVITY, moment @ pin.Quaternion(orientation).matrix(), stamp)
+def identify_load(weight: Array, orientation: Array) -> Load:
+    """The load that has this weight. Its centre is taken to be level with the tip."""
+    moment = np.array((weight[4], -weight[3], 0.0)) / GRAVITY
+    return Load(-float(weight[2]) / GRAVITY, moment @ pin.Quaternion(orientation).matrix())
+
+
+def blend(one: Load, other: Load, share: float) -> Load:
+    """The load that lies this share of the way from one to the other."""
+    mass = one.mass + share * (other.mass - one.mass)
+    return Load(mass, one.moment + share * (other.moment - one.moment))

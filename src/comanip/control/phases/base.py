@@ -3,14 +3,17 @@
 import math
 from dataclasses import dataclass
 
+from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.guided_move import GuidedMove
+from comanip.control.load.carrier import Carrier
 from comanip.control.safety.limiter import Limiter
 from comanip.control.spring import LIMP, Spring
 from comanip.inference.profile import Profile
 from comanip.messages import Onset, Phase, Reason, Rest, State
 from comanip.model.arm import Arm
 
+LONGEST_STEP = 0.01  # s
 MISSED_REST = 1.0  # s; a restarted state_estimator may report rest before we can hear it
 
 
@@ -35,11 +38,12 @@ class Motion:
 class Context:
     """What outlasts a phase."""
 
-    arm: Arm
+    arm: Arm  # with the weighed load
     config: Config
     profile: Profile
     limiter: Limiter
     motion: Motion
+    carrier: Carrier
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,13 @@ class PhaseState:
         self.context = context
         self.began = state.stamp
         self.spring: Spring = LIMP
+        self.wrist_torque: Array | None = None  # N·m about x and y, beside the load's support
+        self._counted = state.stamp
+
+    def count_time(self, state: State) -> float:
+        """The seconds since the last call. A gap in the state counts as a short one."""
+        elapsed, self._counted = state.stamp - self._counted, state.stamp
+        return min(max(elapsed, 0.0), LONGEST_STEP)
 
     def advance(self, state: State) -> Outcome:
         """Called for each command, with a fresh state. It leaves what it wants in `spring`."""

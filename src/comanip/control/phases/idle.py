@@ -1,12 +1,11 @@
-"""The phases in which the robot moves nothing: disarmed, arming and ready."""
+"""The phases in which the robot moves nothing: disarmed and ready."""
 
 import math
 
-from comanip.control.phases.base import Context, Done, Outcome, PhaseState
+from comanip.control.phases.base import Context, Outcome, PhaseState
 from comanip.control.safety.hold import Hold
 from comanip.messages import Onset, Phase, Rest, State
 
-ARMING_TIME = 1.0  # s
 LEAST_PUSH = 1.2  # N; a hand that sets off with less than this on it is drifting
 PUSH_LEAD = 0.3  # s by which the push may precede the onset
 
@@ -22,14 +21,6 @@ class Disarmed(PhaseState):
     def advance(self, state: State) -> Outcome:
         self.spring = self._hold.pull(state)
         return None
-
-
-class Arming(PhaseState):
-    phase = Phase.ARMING
-
-    def advance(self, state: State) -> Outcome:
-        waited = state.stamp - self.began > ARMING_TIME
-        return Done() if waited and not self.context.motion.under_way else None
 
 
 class Ready(PhaseState):

@@ -2,14 +2,20 @@
 
 import copy
 import math
+from collections.abc import Collection
+from dataclasses import replace
 
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.goals.next_goal import NextGoalWatch
+from comanip.control.load.carrier import Carrier
 from comanip.control.phases.base import Context, Done, Ending, Motion, Outcome, PhaseState
+from comanip.control.phases.calibrating import Calibrating
 from comanip.control.phases.guided import Released, Returning
-from comanip.control.phases.idle import Arming, Disarmed, Ready
+from comanip.control.phases.handling import AT_HAND, Change, Handling
+from comanip.control.phases.idle import Disarmed, Ready
 from comanip.control.phases.trial import InTrial
+from comanip.control.phases.weighing import Arming, Lifting
 from comanip.control.safety.limiter import Limiter
 from comanip.control.safety.liveness import Liveness
 from comanip.control.strategies.registry import find_strategy
@@ -20,9 +26,12 @@ from comanip.messages import (
     Command,
     Fault,
     Goal,
+    Grip,
+    GripRequest,
     Guess,
     Heartbeat,
     KnownGoals,
+    Load,
     NextGoal,
     Onset,
     Path,
@@ -50,9 +59,19 @@ class Authority:
 
     inputs = (
         *(Tick, State, Heartbeat, Fault, Onset, Rest, Goal, Path, Transition, Solve),
-        *(Guess, KnownGoals, Request, StrategyChoice, TaskChoice),
+        *(Guess, KnownGoals, Request, StrategyChoice, TaskChoice, Grip),
     )
-    outputs = (Command, Phase, Release, Start, StrategyChoice, TaskChoice, NextGoal)
+    outputs = (
+        Command,
+        Phase,
+        Release,
+        Start,
+        StrategyChoice,
+        TaskChoice,
+        NextGoal,
+        Load,
+        GripRequest,
+    )
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         self.config = config  # with the task and the strategy as they are chosen now
@@ -61,7 +80,8 @@ class Authority:
         self.state: State | None = None
         self.liveness = Liveness(config.limits)
         self._limiter = Limiter(copy.deepcopy(arm), config)  # Strategies get the original.
-        self._context = Context(arm, config, profile, self._limiter, Motion(config))
+        self._bare_arm, self.carrier, self._handling = arm, Carrier(config), Handling()
+        self._context = Context(arm, config, profile, self._limiter, Motion(config), self.carrier)
         self._current: PhaseState | None = None  # None until there is a state to hold
         self._strategy = find_strategy(config.task.strategy)
         self._next_goal = NextGoalWatch(arm, config, profile)
@@ -91,14 +111,21 @@ class Authority:
                 self._pass_on(message)
             case Guess() | KnownGoals():
                 self._next_goal.note(message, self.liveness.robot_time)
+            case Grip() if self.state:
+                self._change(self._handling.hear(self._context, self.state, self.phase, message))
             case Request():
                 self._on_request(message)
             case StrategyChoice():
                 self._choose(message, "strategy", "task.strategy", self.config.task.strategy)
             case TaskChoice():
                 self._choose(message, "task", "task.name", self.config.task.name)
+        self._pass_on_load()
         sent, self._outbox = self._outbox, []
         return sent
+
+    @property
+    def loaded_arm(self) -> Arm:
+        return self._context.arm
 
     def find_obstacle(self) -> str:
         """Why the arm cannot be armed now. Empty if it can."""
@@ -142,12 +169,16 @@ class Authority:
             self._outbox.append(self._limiter.hold_blind(stamp, dt, state))
             return
         self._current = self._current or Disarmed(self._context, state)
+        self._change(self._handling.watch(self._context, state, self.phase))
         if outcome := self._current.advance(state):
             self._follow(outcome)
             self._follow(self._current.advance(state))
         self._announce_phase(self._current.phase)
+        support = self.carrier.compute_support(state.orientation, self._current.wrist_torque)
+        self._limiter.set_support(support)
         command = self._limiter.command(dt, state, self._current.spring, self._current.holds)
         self._outbox.append(command)
+        self.carrier.last_command = command
         if self.phase not in TRIAL_PHASES:
             self._outbox += self._next_goal.update(state)
 
@@ -175,6 +206,14 @@ class Authority:
                 self._disarm(Ending(Reason.OPERATOR, "The operator disarmed the arm."))
             case Request.STOP if self._is_active:
                 self._follow(Ending(Reason.OPERATOR, "The operator stopped the motion."))
+            case Request.STOP if self._current and self._current.holds:
+                self._disarm(Ending(Reason.OPERATOR, "The operator stopped the arm."))
+            case Request.GRASP | Request.RELEASE:
+                state = self._require_ready(request.value, AT_HAND)
+                act = self._handling.grasp if request is Request.GRASP else self._handling.release
+                self._change(act(self._context, state))
+            case Request.CALIBRATE:
+                self._enter(Calibrating(self._context, self._require_ready("calibrate")))
             case Request.START_HANDOVER:
                 self._start_handover()
             case Request.RETURN_TO_START:
@@ -195,7 +234,7 @@ class Authority:
         # A fault interrupts an experiment; its start stays where it was.
         if self._start is None or not (self.last_release and self.last_release.fault):
             self._start = self._limiter.workspace.pull_inside(self.state.position)
-        self._enter(Arming(self._context, self.state))
+        self._enter((Lifting if self.carrier.holding else Arming)(self._context, self.state))
 
     def _start_handover(self) -> None:
         if self.config.task.name != "handover":
@@ -225,8 +264,8 @@ class Authority:
         self._strategy, self.config = find_strategy(config.task.strategy), config
         self._outbox.append(choice)
 
-    def _require_ready(self, action: str) -> State:
-        if self.phase is not Phase.READY or self.state is None:
+    def _require_ready(self, action: str, phases: Collection[Phase] = (Phase.READY,)) -> State:
+        if self.phase not in phases or self.state is None:
             way_out = "arm it first" if self.phase is Phase.DISARMED else "wait until it is ready"
             raise RefusedError(f"Cannot {action} while the arm is {self.phase.value}: {way_out}.")
         return self.state
@@ -235,6 +274,9 @@ class Authority:
         """Go where a phase's outcome leads."""
         context, state = self._context, self.state
         if outcome is None or state is None or self._current is None:
+            return
+        if change := self._handling.conclude(context, state, self._current, outcome):
+            self._change(change)
             return
         match outcome:
             case Done():
@@ -248,6 +290,24 @@ class Authority:
                 self._record(outcome)
                 self._enter(Released(context, state, landing))
 
+    def _change(self, change: Change | None) -> None:
+        """Go where the handling of a load leads."""
+        if change is None or self.state is None:
+            return
+        if change.notice and change.notice.reason is Reason.FAULT:
+            self._disarm(change.notice)
+            return
+        if change.notice:
+            self._record(change.notice)
+        self._enter(change.entered or Ready(self._context, self.state))
+
+    def _pass_on_load(self) -> None:
+        while self.carrier.outbox:
+            self._outbox.append(message := self.carrier.outbox.pop(0))
+            if isinstance(message, Load):
+                arm = self._bare_arm.carrying(message.mass, message.moment)
+                self._context = replace(self._context, arm=arm)
+
     def _disarm(self, ending: Ending) -> None:
         # The first cause is the one to mend; a fault often brings others after it.
         if self.phase is not Phase.DISARMED and self.state:
@@ -260,6 +320,7 @@ class Authority:
         self._outbox.append(self.last_release)
 
     def _enter(self, entered: PhaseState) -> None:
+        self._pass_on_load()  # first, so that whoever hears of the phase knows the load
         self._current = entered
         self._announce_phase(entered.phase)
 

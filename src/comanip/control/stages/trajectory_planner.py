@@ -2,6 +2,7 @@
 
 import math
 import time
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from comanip.messages import (
     PLANNING_PHASES,
     Goal,
     KnownGoals,
+    Load,
     Onset,
     Pace,
     Path,
@@ -30,6 +32,7 @@ from comanip.planning.planner import Plan, Planner
 MEMORY = 0.5  # s; longer than any plan's deadline
 SLOWEST_PACE = 0.1
 SAME_GOAL, SPREAD_SHARE = 0.003, 0.2  # m, or of its spread, by which a goal may move unheeded
+SAME_MASS = 0.05  # kg
 STRAY = 0.025  # m from the plan
 
 
@@ -39,7 +42,7 @@ class TrajectoryPlanner:
     A plan is followed by the hand's progress, so it stands until its goal moves or the hand strays.
     """
 
-    inputs = (State, Onset, Start, Phase, Pace, Goal, KnownGoals)
+    inputs = (State, Onset, Start, Phase, Pace, Goal, KnownGoals, Load)
     outputs = (Transition, Path, Solve)
 
     def __init__(self, arm: Arm, config: Config, profile: Profile, timed: bool = True) -> None:
@@ -51,7 +54,9 @@ class TrajectoryPlanner:
         self._recent = RecentStates(round(MEMORY * config.task.rate))
         self._max_speed = min(config.planner.max_speed, config.limits.max_speed)
         settings = config.planner.model_copy(update={"max_speed": self._max_speed})
-        self._planner = Planner(arm, profile.motor, settings)
+        self._bare_arm, self._load = arm, Load()
+        self._make_planner = partial(Planner, motor=profile.motor, settings=settings)
+        self._planner = self._make_planner(arm)
         self._phase = Phase.DISARMED
         self._beginning: Onset | Start | None = None
         self._pace = 1.0
@@ -74,6 +79,11 @@ class TrajectoryPlanner:
             # A robot that leads sets the pace itself.
             case Pace() if self._task.name == "sync" and self._task.follow == "progress":
                 self._pace = message.value
+            case Load() if abs(message.mass - self._load.mass) > SAME_MASS:
+                self._load, self._last_plan = message, None
+                self._planner = self._make_planner(
+                    self._bare_arm.carrying(message.mass, message.moment)
+                )
             case KnownGoals():
                 self._expected.note(message)
             case Goal() if self._phase in PLANNING_PHASES:

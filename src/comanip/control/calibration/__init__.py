@@ -1,0 +1,1 @@
+"""Finding this arm's friction, inertia and delay from a short motion."""

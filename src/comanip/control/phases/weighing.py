@@ -1,0 +1,186 @@
+"""Taking up a load and finding its weight: at arming, after a grasp, and when it has changed."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from comanip.arrays import Array
+from comanip.control.load.scale import Scale
+from comanip.control.load.weight import compute_weight, identify_load
+from comanip.control.phases.base import Context, Done, Ending, Outcome, PhaseState
+from comanip.control.safety.hold import Hold
+from comanip.control.safety.limiter import LONGEST_LEVER
+from comanip.control.spring import Spring
+from comanip.messages import Load, Phase, Reason, State
+from comanip.model import GRAVITY
+
+PERIOD = 0.25  # s, of the shaking
+SHAKING_FORCE, SHAKING_TORQUE = 7.0, 1.3  # N, N·m: enough to make a stiff arm's joints slide
+AGREEMENT = 0.5  # N between two readings in a row
+RESOLUTION = 0.025  # kg; a smaller change of the load is none
+PULL, SURE = 3.5, 2.5  # N sideways, and standard deviations of its estimate: somebody pulls
+WANDERING = 0.006  # m sideways within a period: so they do
+QUIET_TIME = 0.15  # s without a pull before the shaking begins
+STILL, LONGEST_SETTLING = 0.004, 0.5  # m/s, s
+
+LIFTING_RATE = 55.0  # N/s
+LIFT_OFF, LIFT_HEIGHT = 0.001, 0.007  # m
+LIFT_SURPLUS = 7.0  # N by which the lifting force has outgrown the weight when the hand has risen
+
+
+class Weighing(PhaseState):
+    """Holds the hand, and shakes it by a millimetre or two until two readings agree.
+
+    While somebody pulls it only holds, and slips as a disarmed arm does.
+    """
+
+    phase = Phase.WEIGHING
+    holds = True
+
+    def __init__(self, context: Context, state: State, place: State | None = None) -> None:
+        """`place` is where the hand is brought back to, if not where it is now."""
+        super().__init__(context, state)
+        # What the last hold bore is the first guess.
+        carried = 0.0 if place else context.limiter.carried_force
+        left = carried - context.carrier.add_force(carried)
+        self._hold = Hold(context.config.limits, place or state, left)
+        self._scale = Scale(context.arm, context.config)
+        self._shaking_from = state.stamp
+        self._periods = 0
+        self._period_began = state
+        self._readings: list[Array] = []
+        self._torques: list[Array] = []
+        self._weighed_at: float | None = None
+
+    def advance(self, state: State) -> Outcome:
+        self.spring, self.wrist_torque = self._hold.pull(state), None
+        if self._weighed_at is not None:
+            return self._settle(state, state.stamp - self._weighed_at)
+        if command := self.context.carrier.last_command:
+            self._scale.note(state, command)
+        if self._is_pulled(state):
+            self._start_over(state, state.stamp + QUIET_TIME)
+        periods = (state.stamp - self._shaking_from) / PERIOD
+        if periods >= self._periods + 1:
+            self._periods += 1
+            return self._read_scale(state)
+        if periods > 0:
+            self._shake(state, periods)
+        return None
+
+    def _start_over(self, state: State, stamp: float) -> None:
+        self._shaking_from, self._periods, self._period_began = stamp, 0, state
+        self._readings.clear()
+
+    def _is_pulled(self, state: State) -> bool:
+        moved = math.dist(state.position[:2], self._period_began.position[:2])
+        sideways = math.hypot(*state.force[:2].tolist())
+        return moved > 2 * WANDERING or sideways > max(PULL, SURE * state.force_spread)
+
+    def _shake(self, state: State, periods: float) -> None:
+        share, angle = min(2 * periods, 1.0), 2 * math.pi * periods
+        rest = self.spring.rest.copy()
+        rest[2] += share * SHAKING_FORCE * math.cos(angle) / self.spring.stiffness[2]
+        self.spring = Spring(rest, self.spring.stiffness)
+        self.wrist_torque = share * SHAKING_TORQUE * np.array([math.cos(angle), math.sin(angle)])
+        self._torques.append(state.torque)
+
+    def _read_scale(self, state: State) -> Outcome:
+        reading, carrier = self._scale.read(), self.context.carrier
+        began, self._period_began = self._period_began, state
+        if self._periods == 1 or reading is None:  # The first holds what went before the shaking.
+            self._torques.clear()
+            return None
+        self._readings = [*self._readings[-1:], reading]
+        wandered = math.dist(state.position[:2], began.position[:2]) > WANDERING
+        if len(self._readings) < 2 or wandered:
+            return None
+        if abs(self._readings[0][2] - reading[2]) > AGREEMENT:
+            return None
+        load = self._identify(np.mean(self._readings, axis=0), state)
+        if load.mass < carrier.lightest:  # Somebody lifts the hand, or it rests on something.
+            return None
+        if load.mass > carrier.heaviest:
+            return self._refuse(load.mass)
+        known = carrier.announced
+        change = max(
+            abs(load.mass - known.mass), math.dist(load.moment, known.moment) / LONGEST_LEVER
+        )
+        carrier.load, self._weighed_at = load if change > RESOLUTION else known, state.stamp
+        self._hold = Hold(self.context.config.limits, state, 0.0)
+        self.spring = self._hold.pull(state)
+        return None
+
+    def _identify(self, weight: Array, state: State) -> Load:
+        load = identify_load(weight, state.orientation)
+        most = LONGEST_LEVER * (abs(load.mass) + self.context.config.robot.payload_mass)
+        size = math.hypot(*load.moment)
+        return load if size <= most else Load(load.mass, load.moment * most / size)
+
+    def _settle(self, state: State, waited: float) -> Outcome:
+        """An arm that goes limp while it moves would coast."""
+        is_still = waited > PERIOD / 2 and math.hypot(*state.velocity.tolist()) < STILL
+        if not ((is_still and not self.context.motion.under_way) or waited > LONGEST_SETTLING):
+            return None
+        carrier = self.context.carrier
+        carrier.announce(replace(carrier.load, weighed_at=state.stamp))
+        return Done()
+
+    def _refuse(self, mass: float) -> Outcome:
+        return Ending(Reason.FAULT, self._explain_overload(f"about {mass:.1f}"))
+
+    def _explain_overload(self, mass: str) -> str:
+        carrier = self.context.carrier
+        return (
+            f"The load weighs {mass} kg beyond robot.payload_mass, and {carrier.bound} allows "
+            f"{carrier.heaviest:.1f} kg. Take a lighter one."
+        )
+
+
+class Arming(Weighing):
+    phase = Phase.ARMING
+
+
+class Lifting(Weighing):
+    """After a grasp the load may stand on a table: pull harder until it rises, then weigh it."""
+
+    def __init__(self, context: Context, state: State) -> None:
+        super().__init__(context, state)
+        self._grasped: State | None = state  # None once the load is off the table
+        self._surplus = 0.0  # N
+
+    def advance(self, state: State) -> Outcome:
+        grasped, carrier = self._grasped, self.context.carrier
+        if grasped is None:
+            return super().advance(state)
+        dt = self.count_time(state)
+        self.spring = self._hold.pull(state)
+        if state.position[2] > grasped.position[2] + LIFT_OFF:
+            carrier.add_force(self._surplus - LIFT_SURPLUS)
+            carrier.add_force(max(GRAVITY * (carrier.empty.mass - carrier.load.mass), 0.0))
+            limits = self.context.config.limits
+            self._hold = Hold(limits, grasped, LIFT_HEIGHT * limits.max_stiffness)
+            self._grasped = None
+            self._start_over(state, state.stamp)
+        elif self._is_pulled(state):
+            self._start_over(state, state.stamp)
+        elif carrier.load.mass < carrier.heaviest:
+            carrier.add_force(LIFTING_RATE * dt)
+        elif self._surplus < LIFT_SURPLUS + AGREEMENT:
+            self._surplus += LIFTING_RATE * dt
+        else:
+            return Ending(Reason.LOAD, self._explain_overload(f"over {carrier.heaviest:.1f}"))
+        if self._grasped:
+            lift = np.array([0.0, 0.0, self._surplus]) / self.spring.stiffness
+            self.spring = Spring(self.spring.rest + lift, self.spring.stiffness)
+        return None
+
+    def _identify(self, weight: Array, state: State) -> Load:
+        """The estimate's torque was tared before the grasp, and is finer than the scale's."""
+        known = compute_weight(self.context.carrier.announced, state.orientation)
+        weight[3:] = known[3:] + np.mean(self._torques, axis=0)
+        return super()._identify(weight, state)
+
+    def _refuse(self, mass: float) -> Outcome:
+        return Ending(Reason.LOAD, self._explain_overload(f"about {mass:.1f}"))
