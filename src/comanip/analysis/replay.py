@@ -18,6 +18,7 @@ from comanip.analysis.bags.reaches import to_reach
 from comanip.analysis.bags.recording import Recording, open_recording
 from comanip.analysis.bags.rerun import Rerun
 from comanip.analysis.bags.topics import AmbiguousTopicError
+from comanip.analysis.carries import Carry, attach_carries
 from comanip.analysis.figures import Figures, compute_estimate_figures, compute_figures
 from comanip.analysis.outcome import Events, Outcome
 from comanip.analysis.series import sample_series, tabulate_series
@@ -69,6 +70,7 @@ class Replay:
     rerun: bool
     bags: list[BagSummary] = field(default_factory=list)
     trials: list[TrialResult] = field(default_factory=list)
+    carries: list[Carry] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # why a bag is left out altogether
     discarded_attempts: set[DiscardAttempt] = field(default_factory=set)
 
@@ -134,6 +136,9 @@ def _add_bag(replay: Replay, path: Path, options: ReplayOptions, label: str) -> 
     for number in recording.discarded:
         results[number - 1].discard()
     replay.discarded_attempts |= recording.discarded_attempts
+    if recording.carry_cutter:
+        attach_carries(recording.carry_cutter.carries, results)
+        replay.carries += recording.carry_cutter.carries
     replay.trials += results
     replay.bags.append(_summarise(recording, results))
 

@@ -371,6 +371,23 @@ class TrueGoal(Immutable):
 
 
 @dataclass(frozen=True, slots=True)
+class TrueCarry:
+    """How a simulated carry really went. For reports only: no stage sees it.
+
+    `seated` is None where the engine has no fixture. `impulse` and `duration` are the person's,
+    from lifting the box until it is down.
+    """
+
+    stamp: float
+    mass: float
+    seated: bool | None
+    turn_error: float
+    jump: float
+    impulse: float
+    duration: float
+
+
+@dataclass(frozen=True, slots=True)
 class Labels:
     """Whose trials follow, and under which condition."""
 

@@ -181,6 +181,7 @@ TOPICS: dict[type, Topic] = {
     m.Discard: _record("discard", m.Discard),
     m.Cue: _record("cue", m.Cue, Delivery.LATCHED),
     m.DiscardAttempt: _record("discard_attempt", m.DiscardAttempt, Delivery.EVENT),
+    m.TrueCarry: _record("true_carry", m.TrueCarry),
     m.TrueGoal: _record("true_goal", m.TrueGoal),
 }
 

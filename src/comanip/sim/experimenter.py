@@ -52,6 +52,7 @@ class Experimenter:
         self._rig, self._scripts = rig, scripts
         self._start = rig.hand.position
         self._rested = rig.time + config.onset.rest_time  # no stage sees a reach begin sooner
+        self.trials = len(scripts)
         self._played = 0
         self._was_armed = False
         self._cause = ""
@@ -61,8 +62,7 @@ class Experimenter:
 
     @property
     def status(self) -> SimStatus:
-        trials = len(self._scripts)
-        return SimStatus(self._played, trials, self._played == trials, self._problem)
+        return SimStatus(self._played, self.trials, self._played == self.trials, self._problem)
 
     def hear(self, message: object) -> None:
         if isinstance(message, Phase):

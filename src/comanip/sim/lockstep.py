@@ -12,7 +12,7 @@ from comanip.control.stages.pipeline import Pipeline
 from comanip.errors import RefusedError
 from comanip.inference.profile import Profile
 from comanip.messages import Command, GripRequest, PersonForce, Phase, Request
-from comanip.sim.experimenter import Experimenter
+from comanip.sim.carry.experimenter import choose_experimenter
 from comanip.sim.people.intent import STEP
 from comanip.sim.rig import Rig
 from comanip.sim.scripts import Script
@@ -30,7 +30,7 @@ class Lockstep:
         self._config = config
         self.rig = Rig(config)
         self.pipeline = Pipeline(self.rig.arm, config, profile)
-        self.experimenter = Experimenter(config, self.rig, scripts)
+        self.experimenter = choose_experimenter(config, self.rig, scripts)
         self._adapter = make_adapter(config)
         self._by_service = config.controller.description.stiffness_by_service
         self._held: Array | None = None
@@ -72,7 +72,7 @@ class Lockstep:
         self.rig.close()
         self.rig = Rig(self._config, self.rig.time)
         self.pipeline.state_estimator.forget_motion()
-        self.experimenter = Experimenter(self._config, self.rig, scripts)
+        self.experimenter = choose_experimenter(self._config, self.rig, scripts)
         self.experimenter.subjects = subjects
         self.experimenter.hear(self.phase)
 

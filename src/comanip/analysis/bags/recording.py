@@ -19,6 +19,7 @@ from comanip.analysis.bags.topics import (
     read_text,
 )
 from comanip.analysis.bags.wrench import WrenchReader
+from comanip.analysis.carries import CarryCutter
 from comanip.analysis.trials import LONGEST_GAP, Trial, TrialCutter
 from comanip.control.run_record import RunRecord
 from comanip.errors import ConfigError, InputError
@@ -68,7 +69,7 @@ class Recording:
         self._formats = TOPICS if has_state else TOPICS | {m.State: JOINTS}
         self._topics = {
             kind: topic
-            for kind in (*CONTEXT, *LIVE_CUT, *LIVE_EVENTS, m.Command)
+            for kind in (*CONTEXT, *CarryCutter.inputs, *LIVE_CUT, *LIVE_EVENTS, m.Command)
             if (topic := find_near(bag, joints, self._formats[kind].name, TOPICS[kind].ros_type))
         }
         wrench_topic = find_wrench_topic(bag, joints, options.wrench_topic)
@@ -89,6 +90,7 @@ class Recording:
                 )
         self._stamp: float | None = None
         self._backlog = Backlog(bag, self.wrench)
+        self.carry_cutter = CarryCutter() if m.Grip in self._topics else None
         self._cutter = TrialCutter(self.setup.config.task.strategy if self.record else "")
         self._readers = self._choose_readers()
 
@@ -119,6 +121,8 @@ class Recording:
                     yield from self._begin_run(message)
                     continue
                 self._note(topic, log_time, message)
+                if self.carry_cutter:
+                    self.carry_cutter.add(message)
                 if trial := add(message):
                     yield self._complete(trial)
         if trial := self._cutter.finish():
@@ -131,7 +135,7 @@ class Recording:
         kinds = CONTEXT + LIVE_CUT + LIVE_EVENTS if self.live else CONTEXT
         readers: dict[str, Reader] = {}
         for kind, topic in self._topics.items():
-            if kind in kinds:
+            if kind in kinds + CarryCutter.inputs:
                 readers[topic] = partial(self._read_ours, kind)
             elif kind is m.Phase:
                 readers[topic] = self._read_phase

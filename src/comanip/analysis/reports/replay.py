@@ -5,6 +5,7 @@ from pathlib import Path
 
 from comanip.analysis.bags.files import name_bags
 from comanip.analysis.replay import SAME_ESTIMATE, BagSummary, Replay
+from comanip.analysis.reports.carries import show_carries
 from comanip.analysis.reports.page import (
     Block,
     Fold,
@@ -35,6 +36,7 @@ def write_report(
 ) -> None:
     """`findings` come first. `pictured` are the numbers of the trials to draw."""
     blocks: list[Block] = [*map(Notice, list_warnings(replay)), *findings]
+    blocks += show_carries(replay.carries)
     if replay.trials:
         blocks += show_summary(replay.trials)
         blocks += map(Text, filter(None, [describe_reproduction(replay)]))
