@@ -9,9 +9,8 @@ from comanip import __version__
 from comanip.config import Config, flatten, load_config
 from comanip.control.calibration.fit import Calibration, fit_calibration
 from comanip.control.phases.calibrating import DURATION
-from comanip.errors import InputError
 from comanip.folders import new_file
-from comanip.messages import Command, Phase, Release, Request, State
+from comanip.messages import Phase, Request
 from comanip.model.description import read_description
 from comanip.planning.compiler import cache_folder
 from comanip.sim.lockstep import Lockstep
@@ -32,11 +31,7 @@ def run_calibration(config: Config) -> Calibration:
         arm = lockstep.pipeline.authority.loaded_arm
         lockstep.send(Request.CALIBRATE)
         heard = lockstep.run_until(lambda: lockstep.phase is not Phase.CALIBRATING, 2 * DURATION)
-    for release in (message for message in heard if isinstance(message, Release)):
-        raise InputError(f"The calibration was cut short. {release.cause}")
-    states = [message for message in heard if isinstance(message, State)]
-    commands = [message for message in heard if isinstance(message, Command)]
-    return fit_calibration(arm, config, states, commands)
+    return fit_calibration(arm, config, heard)
 
 
 def calibrate(config: Config) -> Config:

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from comanip.control.estimation.momentum_observer import (
     compute_torque_noise,
 )
 from comanip.errors import InputError
-from comanip.messages import NO_WRENCH, Command, State
+from comanip.messages import NO_WRENCH, Command, Release, State
 from comanip.model.arm import Arm
 
 WINDOW = 0.06  # s over which each equation is averaged, so that no acceleration need be measured
@@ -56,11 +57,13 @@ class Calibration:
         }
 
 
-def fit_calibration(
-    arm: Arm, config: Config, states: Sequence[State], commands: Sequence[Command]
-) -> Calibration:
-    """Raises an InputError if the motion does not tell enough, or somebody disturbed it."""
-    travel = np.linalg.norm(np.diff([s.position for s in states] or [[0]], axis=0), axis=1).sum()
+def fit_calibration(arm: Arm, config: Config, heard: Sequence[object]) -> Calibration:
+    """From what was said during the motion. Raises an InputError if that does not tell enough."""
+    if release := next((message for message in heard if isinstance(message, Release)), None):
+        raise InputError(f"The calibration was cut short, and nothing is written. {release.cause}")
+    states = [message for message in heard if isinstance(message, State)]
+    commands = [message for message in heard if isinstance(message, Command)]
+    travel = sum(math.dist(one.position, other.position) for one, other in pairwise(states))
     if travel < LEAST_TRAVEL or not commands:
         raise InputError(
             f"The hand moved by {travel:.2f} m in all, which is too little to calibrate. Check "
