@@ -1,12 +1,16 @@
 """A lockstep run that keeps the simulator's own truth beside the messages."""
 
+import math
+
 import numpy as np
 
 from comanip.config import load_config
-from comanip.messages import Release
+from comanip.messages import Phase, Release
 from comanip.sim.disturbances import Disturbance
 from comanip.sim.lockstep import Lockstep
 from comanip.sim.scripts import write_scripts
+
+WATCHDOG_LAG = 0.15  # s
 
 
 class ClosedLoop(Lockstep):
@@ -16,6 +20,8 @@ class ClosedLoop(Lockstep):
         self.config = load_config(overrides={"sim.trials": 1, **(values or {})})
         super().__init__(self.config, self.config.load_profile(), write_scripts(self.config))
         self.heard, self._rows = [], []
+        self.death = np.inf  # when `authority` ended
+        self._stop_at = np.inf
         for disturbance in disturbances:
             self.disturb(**disturbance)
 
@@ -23,12 +29,17 @@ class ClosedLoop(Lockstep):
         messages = super().step()
         self.heard += messages
         hand, law = self.rig.hand, self.rig.law
+        if self.rig.time >= self._stop_at:
+            self._stop_at = np.inf
+            self.rig.stop_controller()
         self._rows.append(
             {
                 "time": self.rig.time,
                 "phase": self.phase.value,
                 "position": hand.position,
-                "speed": np.linalg.norm(hand.velocity),
+                "velocity": hand.velocity,
+                "speed": math.hypot(*hand.velocity.tolist()),
+                "untouched": not self.rig.force.any(),
                 "stiffness": law.stiffness[:3],
                 "spring": self.rig.spring_force,
             }
@@ -69,6 +80,24 @@ class ClosedLoop(Lockstep):
             return [] if lost else handle(message)
 
         authority.handle = deaf
+
+    def kill_authority(self):
+        """The controller keeps its last command, until the watchdog has it stopped."""
+        if self.death == np.inf:
+            self.death = self.rig.time
+            self._stop_at = self.death + self.config.controller.watchdog_timeout + WATCHDOG_LAG
+            self.silence(object)
+
+    def interrupt_authority(self):
+        """As on Ctrl-C: it leaves its parting command, and no watchdog follows."""
+        if self.death == np.inf:
+            self.death = self.rig.time
+            self.part()
+            self.silence(object)
+
+    @property
+    def is_disarmed_again(self):
+        return self.phase is Phase.DISARMED and self.pipeline.authority.last_release is not None
 
     def is_in_working_space(self):
         limits, position = self.config.limits, self.truth("position")

@@ -124,6 +124,11 @@ class Lockstep:
         said = [] if isinstance(message, Request) else [message]
         return said + self._route(self.pipeline.send(message))
 
+    def part(self) -> None:
+        """Leave the controller as `authority` does when it is ended."""
+        if hold := self.pipeline.authority.part():
+            self._deliver(self._adapter.part(hold))
+
     def _route(self, messages: list[object]) -> list[object]:
         for message in messages:
             if isinstance(message, Command):
@@ -139,7 +144,9 @@ class Lockstep:
     def _command(self, command: Command) -> None:
         state = self.pipeline.authority.state
         assert state is not None
-        target = self._adapter.adapt(command, state, self._held)
+        self._deliver(self._adapter.adapt(command, state, self._held))
+
+    def _deliver(self, target: Command) -> None:
         self.rig.send(target)
         if self._adapter.must_stop and self.rig.controller_is_active:
             self.rig.stop_controller()
