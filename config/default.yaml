@@ -71,6 +71,9 @@
     ## After a hand-over, ease the hand onto the goal. If not, only brake an overshoot.
     #task.landing: true
 
+    ## How a person may turn the hand: not at all, about the `vertical`, or `free`.
+    #task.turning: "held"
+
     ## Holds the orientation in every phase. [N·m/rad] (>= 5, <= 60)
     #task.rotational_stiffness: 30.0
 
@@ -112,6 +115,9 @@
 
     ## The held orientation slips when the hand is turned further. [rad] (> 0, <= 0.5)
     #limits.max_twist: 0.25
+
+    ## Of the held orientation. A hand that turns faster is braked. [rad/s] (>= 0.1, <= 2.5)
+    #limits.max_turn_speed: 1.5
 
     ## The working space's lower corner, in the arm's base frame. [m]
     #limits.workspace_min: [0.15, -0.55, 0.05]

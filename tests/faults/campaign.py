@@ -91,7 +91,7 @@ def draw_trial(seed, random):
 
 
 def run_trial(seed):
-    """One reach, whose faults begin within 0.3 s of each other. `broken` names promises not kept."""
+    """One reach, whose faults begin within 0.3 s. `broken` names promises not kept."""
     random = np.random.default_rng(seed)
     faults, values = draw_trial(seed, random)
     with ClosedLoop(values) as loop:

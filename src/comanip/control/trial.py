@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from comanip.arrays import Array
+from comanip.control.safety.wrist import Pose
 from comanip.messages import Goal, KnownGoals, Path, Transition
 
 SET_OFF = 0.003  # m
+POSE_MISS = 0.04  # m by which a plan may miss a known goal, and still turn the hand for it
 PLAN_MISS = 0.005  # m by which an estimate and its plan may end beside a known goal
 
 
@@ -26,11 +28,23 @@ class TrialContext:
 
     def find_known_goal(self, place: Array) -> Array | None:
         """The goal, of those known when the trial began, whose target holds this place."""
+        index = self._match_known_goal(place, PLAN_MISS)
+        return None if index is None or not self.known_goals else self.known_goals.positions[index]
+
+    def find_goal_pose(self) -> Pose | None:
+        """The known goal that the plan heads for, if it has an orientation."""
+        index = self._match_known_goal(self.path.position[-1], POSE_MISS) if self.path else None
+        if index is None or not self.known_goals:
+            return None
+        pose = Pose(self.known_goals.positions[index], self.known_goals.orientations[index])
+        return pose if np.isfinite(pose.orientation).all() else None
+
+    def _match_known_goal(self, place: Array, slack: float) -> int | None:
         known = self.known_goals
         if known is None:
             return None
         misses = np.linalg.norm(known.positions - place, axis=1) - known.widths / 2
-        return known.positions[misses.argmin()] if misses.min() < PLAN_MISS else None
+        return int(misses.argmin()) if misses.min() < slack else None
 
     def has_set_off(self, position: Array) -> bool:
         """Whether the hand has left the origin. It has not when a hand-over is requested."""

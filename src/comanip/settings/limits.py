@@ -5,7 +5,7 @@ from pydantic import ConfigDict, ValidationInfo, field_validator, model_validato
 from comanip.settings.declaration import Section, Vector3, parameter
 
 GENTLE_STIFFNESS = 100.0  # N/m
-GENTLE_LIMITS = {"max_force": 20.0, "max_speed": 0.5}
+GENTLE_LIMITS = {"max_force": 20.0, "max_speed": 0.5, "max_turn_speed": 0.75}
 
 
 class LimitSettings(Section):
@@ -31,6 +31,9 @@ class LimitSettings(Section):
     )
     max_twist: float = parameter(
         0.25, "rad", "The held orientation slips when the hand is turned further.", gt=0, le=0.5
+    )
+    max_turn_speed: float = parameter(
+        1.5, "rad/s", "Of the held orientation. A hand that turns faster is braked.", ge=0.1, le=2.5
     )
     workspace_min: Vector3 = parameter(
         (0.15, -0.55, 0.05), "m", "The working space's lower corner, in the arm's base frame."

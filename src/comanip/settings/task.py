@@ -33,6 +33,9 @@ class TaskSettings(Section):
     landing: bool = parameter(
         True, "", "After a hand-over, ease the hand onto the goal. If not, only brake an overshoot."
     )
+    turning: Literal["held", "vertical", "free"] = parameter(
+        "held", "", "How a person may turn the hand: not at all, about the `vertical`, or `free`."
+    )
     rotational_stiffness: float = parameter(
         30.0, "N·m/rad", "Holds the orientation in every phase.", ge=5, le=60
     )

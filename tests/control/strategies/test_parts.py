@@ -3,13 +3,13 @@
 import numpy as np
 import pinocchio as pin
 import pytest
+from comanip.control.strategies.joining import JoinedPlans
 
 from comanip.config import Config
 from comanip.control.dynamics import HandDynamics
 from comanip.control.estimation.recent_states import RecentStates
 from comanip.control.goals.submovements import SubmovementDetector
 from comanip.control.strategies.easing import Easing
-from comanip.control.strategies.joining import JoinedPlans
 from comanip.control.strategies.lead import lead_by
 from comanip.messages import Onset, Path, State
 from comanip.messages.state import compute_state

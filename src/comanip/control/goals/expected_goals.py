@@ -8,6 +8,7 @@ from comanip.inference.goal.priors import PriorSource
 from comanip.inference.profile import Profile
 from comanip.messages import PLANNING_PHASES, Guess, KnownGoals, Phase
 from comanip.model.arm import Arm
+from comanip.tables.goal_files import read_goal_file
 
 
 class ExpectedGoals(PriorSource):
@@ -23,6 +24,8 @@ class ExpectedGoals(PriorSource):
         self._usual_width = config.inference.width
         self._published: Guess | None = None
         self._in_use: Guess | None = None
+        file = config.inference.goals_file
+        self._known_goals = KnownGoals(*read_goal_file(file, self._usual_width)) if file else None
 
     @property
     def has_guess(self) -> bool:
@@ -33,6 +36,7 @@ class ExpectedGoals(PriorSource):
             case Guess():
                 self._take_guess(message)
             case KnownGoals():
+                self._known_goals = message
                 self.set_known_goals(message.positions, message.widths)
                 if not len(message.widths):
                     self._drop_guess()
@@ -43,8 +47,7 @@ class ExpectedGoals(PriorSource):
                     self._drop_guess()
 
     def find_known_goals(self) -> KnownGoals | None:
-        known = self._known
-        return None if known.widths is None else KnownGoals(known.positions, known.widths)
+        return self._known_goals if self._known_goals and len(self._known_goals.widths) else None
 
     def find_only_goal(self, start: Array) -> Guess | None:
         """Where a reach from `start` must be going, if there is just one such place."""

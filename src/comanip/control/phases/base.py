@@ -8,6 +8,7 @@ from comanip.config import Config
 from comanip.control.guided_move import GuidedMove
 from comanip.control.load.carrier import Carrier
 from comanip.control.safety.limiter import Limiter
+from comanip.control.safety.wrist import Pose
 from comanip.control.spring import LIMP, Spring
 from comanip.inference.profile import Profile
 from comanip.messages import Onset, Phase, Reason, Rest, State
@@ -69,12 +70,14 @@ class PhaseState:
     phase: Phase
     pulls = False  # The robot moves the hand: `stop` ends that, and no node may be late.
     holds = False  # Its spring is a protection, and the hand may be dragged through the walls.
+    is_turnable = False  # A person may turn the hand, as far as `task.turning` allows.
 
     def __init__(self, context: Context, state: State) -> None:
         self.context = context
         self.began = state.stamp
         self.spring: Spring = LIMP
         self.wrist_torque: Array | None = None  # N·m about x and y, beside the load's support
+        self.goal_pose: Pose | None = None  # The robot turns the hand to it on the way there.
         self._counted = state.stamp
 
     def count_time(self, state: State) -> float:

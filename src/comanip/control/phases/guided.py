@@ -2,10 +2,10 @@
 
 import math
 
-from comanip.arrays import Array
 from comanip.control.guided_move import NEAR_GOAL, GuidedMove
 from comanip.control.phases.base import Context, Done, Ending, Outcome, PhaseState
 from comanip.control.safety.conflict import YIELDED, ConflictWatch, StallWatch, explain_stall
+from comanip.control.safety.wrist import Pose
 from comanip.control.spring import LIMP
 from comanip.messages import Phase, Reason, State
 
@@ -17,10 +17,16 @@ class Guided(PhaseState):
     """Plays a guided move until it arrives, stalls or is resisted. Then waits, limp, for rest."""
 
     def __init__(
-        self, context: Context, state: State, move: GuidedMove | None, firmness: float = 1.0
+        self,
+        context: Context,
+        state: State,
+        move: GuidedMove | None,
+        goal_pose: Pose | None,
+        firmness: float = 1.0,
     ) -> None:
         super().__init__(context, state)
         self.pulls = move is not None and move.pulls
+        self.goal_pose = goal_pose if self.pulls else None
         self._move = move
         self._conflict = ConflictWatch(context.config.limits, state, firmness)
         self._stall = StallWatch(state)
@@ -34,7 +40,7 @@ class Guided(PhaseState):
         if self._conflict.should_yield(state, limiter.pull):
             self._let_go()
             return self._yield()
-        if move.has_arrived(state):
+        if move.has_arrived(state) and self._has_turned():
             self._let_go()
         elif self._stall.has_stalled(state):
             self._let_go()
@@ -45,7 +51,10 @@ class Guided(PhaseState):
         return None
 
     def _let_go(self) -> None:
-        self._move, self.spring, self.pulls = None, LIMP, False
+        self._move, self.spring, self.pulls, self.goal_pose = None, LIMP, False, None
+
+    def _has_turned(self) -> bool:
+        return self.goal_pose is None or not self.context.limiter.is_turning
 
     def _yield(self) -> Outcome:
         return Ending(Reason.YIELDED, YIELDED)
@@ -55,9 +64,16 @@ class Released(Guided):
     """The person has the hand. If they leave it to the robot, a led motion lands on its goal."""
 
     phase = Phase.RELEASED
+    is_turnable = True
 
-    def __init__(self, context: Context, state: State, landing: GuidedMove | None) -> None:
-        super().__init__(context, state, landing, TAKING_OVER)
+    def __init__(
+        self,
+        context: Context,
+        state: State,
+        landing: GuidedMove | None,
+        goal_pose: Pose | None = None,
+    ) -> None:
+        super().__init__(context, state, landing, goal_pose, TAKING_OVER)
 
     def prepare_landing(self, state: State, reason: Reason) -> GuidedMove | None:
         if self._move is None:
@@ -71,7 +87,10 @@ class Released(Guided):
 class Returning(Guided):
     phase = Phase.RETURNING
 
-    def __init__(self, context: Context, state: State, start: Array) -> None:
+    def __init__(self, context: Context, state: State, start: Pose) -> None:
         super().__init__(
-            context, state, GuidedMove.travel(context.arm, context.config, state, start)
+            context,
+            state,
+            GuidedMove.travel(context.arm, context.config, state, start.position),
+            start,
         )

@@ -27,6 +27,7 @@ class Ready(PhaseState):
     """Limp. A motion begins a trial only if somebody pushes the hand."""
 
     phase = Phase.READY
+    is_turnable = True
 
     def __init__(self, context: Context, state: State) -> None:
         super().__init__(context, state)

@@ -10,6 +10,7 @@ from comanip.control.guided_move import NEAR_GOAL, GuidedMove
 from comanip.control.phases.base import Context, Ending, Outcome, PhaseState
 from comanip.control.safety.allowance import Allowance
 from comanip.control.safety.conflict import YIELDED, ConflictWatch, StallWatch, explain_stall
+from comanip.control.safety.wrist import Pose
 from comanip.control.spring import LIMP, Spring
 from comanip.control.strategies.base import Strategy
 from comanip.control.trial import TrialContext
@@ -34,6 +35,8 @@ START_TIMEOUT = 1.0  # s for a requested hand-over to get a plan
 
 class InTrial(PhaseState):
     """Runs the strategy. The messages that it sees are immutable, and what it returns is copied."""
+
+    is_turnable = True
 
     def __init__(
         self,
@@ -61,6 +64,7 @@ class InTrial(PhaseState):
         self._strategy: Strategy | None = None
         self._conflict = ConflictWatch(config.limits, state)
         self._stall = StallWatch(state)
+        self._goal_pose: Pose | None = None
 
     def hear(self, message: object, now: float) -> Outcome:
         if not isinstance(message, Goal | Path | Transition | Solve | Rest):
@@ -77,6 +81,7 @@ class InTrial(PhaseState):
                 self._trial = replace(self._trial, transition=message)
             case Path() if in_time:
                 self._trial = replace(self._trial, path=message)
+                self._goal_pose = self._trial.find_goal_pose()
             case Path() if plans_once:
                 return Ending(
                     Reason.NO_PLAN, f"The plan was dropped: it is {1e3 * age:.0f} ms late."
@@ -90,6 +95,8 @@ class InTrial(PhaseState):
 
     def advance(self, state: State) -> Outcome:
         limiter = self.context.limiter
+        if limiter.orientation is not self._trial.orientation:
+            self._trial = replace(self._trial, orientation=limiter.orientation)
         if self._conflict.should_yield(state, ZERO if self._is_urged_on(state) else limiter.pull):
             return Ending(Reason.YIELDED, YIELDED)
         try:
@@ -106,6 +113,7 @@ class InTrial(PhaseState):
         self.spring = self._allowance.limit(state, spring or LIMP, limiter.pull, self._is_led)
         if self._allowance.is_shaken:
             return Ending(Reason.COMPLETE, "The hand went back and forth, so the robot let go.")
+        self.goal_pose = self._goal_pose if spring else None
         if spring:
             self.phase, self.pulls = Phase.LEADING if self._is_handover else Phase.ASSISTING, True
         elif not self.context.motion.under_way and state.stamp - self.began > START_TIMEOUT:

@@ -25,13 +25,15 @@ class Clearance:
     def __init__(self, arm: Arm, limits: LimitSettings, q: Array) -> None:
         jacobian = _task_jacobian(arm, q)
         squares, directions = np.linalg.eigh(jacobian @ jacobian.T)
-        linear = np.zeros((len(squares), 3))
-        linear[:, : min(3, len(squares))] = directions[:3].T
-        self.joint_steps = jacobian.T @ (directions / (squares + 1e-9)) @ linear  # rad/m, n×3
-        outwards = linear[0] / (math.hypot(*linear[0]) + 1e-9)
-        probed = directions[:, 0] @ _task_jacobian(arm, q + PROBE * self.joint_steps @ outwards)
+        twists = np.zeros((len(squares), 6))
+        twists[:, : len(squares)] = directions.T
+        inverse = jacobian.T @ (directions / (squares + 1e-9)) @ twists
+        self._q, joint_steps = q, inverse[:, :3]  # rad/m
+        self._turn_slopes = np.vstack((inverse[:, 3:], -inverse[:, 3:]))
+        outwards = twists[0, :3] / (math.hypot(*twists[0, :3]) + 1e-9)
+        probed = directions[:, 0] @ _task_jacobian(arm, q + PROBE * joint_steps @ outwards)
         singular_loss = (squares[0] - probed @ probed) / PROBE * outwards
-        self.slopes = np.vstack((self.joint_steps, -self.joint_steps, singular_loss))  # per m
+        self.slopes = np.vstack((joint_steps, -joint_steps, singular_loss))  # per m
         self.room = np.concatenate(
             (
                 arm.upper - limits.joint_margin - q,
@@ -49,9 +51,12 @@ class Clearance:
 
         An arm already inside a margin may be pulled out of it, but no further in.
         """
-        room, needed = np.maximum(self.compute_room(travel), 0.0), self.slopes @ offset
-        short = needed > room
-        return float((room[short] / needed[short]).min()) if short.any() else 1.0
+        return _find_fraction(self.compute_room(travel), self.slopes @ offset)
+
+    def compute_clear_turn(self, q: Array, made: Array, turn: Array, reserve: float) -> float:
+        """The same for a rotation vector that follows the one `made`, keeping `reserve` rad."""
+        room = self.room[:-1] - np.concatenate((q - self._q, self._q - q)) - reserve
+        return _find_fraction(room - self._turn_slopes @ made, self._turn_slopes @ turn)
 
 
 def follow_line(arm: Arm, limits: LimitSettings, q: Array, target: Array) -> Array | None:
@@ -84,6 +89,12 @@ def explain_unreachable(arm: Arm, limits: LimitSettings, q: Array, goal: Array) 
     if follow_line(arm, limits, q, workspace.pull_inside(goal)) is None:
         return f"{place} is out of reach with the hand's orientation held: choose a nearer one."
     return ""
+
+
+def _find_fraction(room: Array, needed: Array) -> float:
+    room = np.maximum(room, 0.0)
+    short = needed > room
+    return float((room[short] / needed[short]).min()) if short.any() else 1.0
 
 
 def _task_jacobian(arm: Arm, q: Array) -> Array:

@@ -10,6 +10,7 @@ from comanip.control.safety.clearance import Clearance
 from comanip.control.safety.hold import compute_blind_stiffness, place_blind_hold
 from comanip.control.safety.walls import Walls
 from comanip.control.safety.workspace import Workspace
+from comanip.control.safety.wrist import HELD, Turning, Wrist
 from comanip.control.spring import LIMP, Spring
 from comanip.messages import NO_WRENCH, ZERO, Command, State
 from comanip.model import GRAVITY
@@ -38,9 +39,17 @@ class Limiter:
         self._support = NO_WRENCH
         self._stiffness = ZERO
         self._pull_rest: Array | None = None
-        self.orientation: Array | None = None  # that the controller holds
-        self._is_blind = False
+        self._wrist = Wrist(config)
         self._clearance: tuple[Clearance, State] | None = None
+
+    @property
+    def orientation(self) -> Array | None:
+        """The one that the controller holds."""
+        return self._wrist.held
+
+    @property
+    def is_turning(self) -> bool:
+        return self._wrist.is_turning
 
     def set_support(self, wrench: Array) -> None:
         """Carry a weighed load from now on, with this force and this torque about the hand."""
@@ -48,7 +57,9 @@ class Limiter:
         bounds = np.array([0.0, 0.0, most, *[LONGEST_LEVER * most] * 2, 0.0])
         self._support = np.nan_to_num(wrench).clip(-bounds, bounds)
 
-    def command(self, dt: float, state: State, spring: Spring, holds: bool = False) -> Command:
+    def command(
+        self, dt: float, state: State, spring: Spring, holds: bool = False, turning: Turning = HELD
+    ) -> Command:
         """The command that follows the last one after `dt` seconds, for a fresh state.
 
         If the spring `holds`, it is a protection, and the hand may be dragged out of the box.
@@ -87,17 +98,16 @@ class Limiter:
         if protections or (force.any() and not self.workspace.contains(state.position + offset)):
             stiffness = np.where(force != 0, limits.max_stiffness, stiffness)
             offset = _divide(force, stiffness)
-        self.orientation = self._limit_twist(state.orientation)
-        self._is_blind = False
-        return self._emit(state.stamp, dt, state.position + offset, stiffness, self.orientation)
+        orientation = self._wrist.update(dt, state, clearance, turning)
+        return self._emit(state.stamp, dt, state.position + offset, stiffness, orientation)
 
     def hold_blind(self, stamp: float, dt: float, last_state: State) -> Command:
         """The command for when the hand's position is not known, or no other will follow."""
-        self._is_blind, self._pull_rest, self.pull = True, None, ZERO
+        self._pull_rest, self.pull = None, ZERO
         rest = place_blind_hold(self._limits, last_state, self.carried_force)
         hand = last_state.position
         rest = hand + self.workspace.clip_offset(hand, rest - hand)
-        orientation = last_state.orientation if self.orientation is None else self.orientation
+        orientation = self._wrist.hold_blind(last_state)
         return self._emit(stamp, dt, rest, compute_blind_stiffness(self._limits), orientation)
 
     def _emit(self, stamp: float, dt: float, rest: Array, stiffness: Array, turn: Array) -> Command:
@@ -155,19 +165,6 @@ class Limiter:
 
     def _limit_clearance(self, pull: Array, clearance: Clearance, travel: Array) -> Array:
         return pull * clearance.compute_clear_fraction(travel, pull / self._limits.max_stiffness)
-
-    def _limit_twist(self, hand: Array) -> Array:
-        """The held orientation, slipped towards the hand's if that is far. Its sign never flips."""
-        held = hand if self.orientation is None else self.orientation
-        cosine = float(held @ hand)
-        if self._is_blind:  # The hand may have been turned while we could not see it.
-            return math.copysign(1, cosine) * hand
-        slack = self._limits.max_twist / 2  # quaternions turn by half the angle
-        if abs(cosine) >= math.cos(slack):
-            return held
-        hand = math.copysign(1, cosine) * hand
-        away = held - abs(cosine) * hand
-        return math.cos(slack) * hand + math.sin(slack) * away / np.linalg.norm(away)
 
 
 def _divide(force: Array, stiffness: Array) -> Array:

@@ -5,7 +5,6 @@ import math
 from collections.abc import Collection
 from dataclasses import replace
 
-from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.goals.next_goal import NextGoalWatch
 from comanip.control.load.carrier import Carrier
@@ -18,6 +17,8 @@ from comanip.control.phases.trial import InTrial
 from comanip.control.phases.weighing import Arming, Lifting
 from comanip.control.safety.limiter import Limiter
 from comanip.control.safety.liveness import Liveness
+from comanip.control.safety.wrist import Pose, Turning
+from comanip.control.strategies.base import Strategy
 from comanip.control.strategies.registry import find_strategy
 from comanip.errors import RefusedError
 from comanip.inference.profile import Profile
@@ -85,7 +86,7 @@ class Authority:
         self._current: PhaseState | None = None  # None until there is a state to hold
         self._strategy = find_strategy(config.task.strategy)
         self._next_goal = NextGoalWatch(arm, config, profile)
-        self._start: Array | None = None
+        self._start: Pose | None = None
         self._last_stamp = math.inf
         task = config.task
         self._outbox: list[object] = [
@@ -176,7 +177,9 @@ class Authority:
         self._announce_phase(self._current.phase)
         support = self.carrier.compute_support(state.orientation, self._current.wrist_torque)
         self._limiter.set_support(support)
-        command = self._limiter.command(dt, state, self._current.spring, self._current.holds)
+        current = self._current
+        turning = Turning(current.is_turnable, self._strategy is not Strategy, current.goal_pose)
+        command = self._limiter.command(dt, state, current.spring, current.holds, turning)
         self._outbox.append(command)
         self.carrier.last_command = command
         if self.phase not in TRIAL_PHASES:
@@ -233,7 +236,9 @@ class Authority:
         assert self.state is not None
         # A fault interrupts an experiment; its start stays where it was.
         if self._start is None or not (self.last_release and self.last_release.fault):
-            self._start = self._limiter.workspace.pull_inside(self.state.position)
+            place, held = self.state.position, self._limiter.orientation
+            orientation = self.state.orientation if held is None else held
+            self._start = Pose(self._limiter.workspace.pull_inside(place), orientation)
         self._enter((Lifting if self.carrier.holding else Arming)(self._context, self.state))
 
     def _start_handover(self) -> None:
@@ -288,7 +293,7 @@ class Authority:
             case Ending():
                 landing = self._current.prepare_landing(state, outcome.reason)
                 self._record(outcome)
-                self._enter(Released(context, state, landing))
+                self._enter(Released(context, state, landing, self._current.goal_pose))
 
     def _change(self, change: Change | None) -> None:
         """Go where the handling of a load leads."""
