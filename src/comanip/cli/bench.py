@@ -33,6 +33,7 @@ GROUPS = {
     "replay": "comanip.benchmarks.replay",
     "study": "comanip.benchmarks.study",
     "leading": "comanip.benchmarks.leading",
+    "carries": "comanip.benchmarks.carries",
     "commands": "comanip.benchmarks.commands",
     "nodes": "comanip.benchmarks.live.nodes",
     "long_run": "comanip.benchmarks.live.long_run",
