@@ -154,6 +154,8 @@ def _build(values: Mapping[str, Any]) -> Config:
             f"config_version is {version}, and this comanip reads up to {CONFIG_VERSION}: "
             "upgrade comanip."
         )
+    if values.get("sim.scene") == "fixture":  # Its boxes must be turned.
+        values = {"task.turning": "vertical", **values}
     declared = declarations()
     tree: dict[str, Any] = {}
     for name, value in values.items():

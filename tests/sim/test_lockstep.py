@@ -5,7 +5,7 @@ from played import measure_miss, play
 
 from comanip.messages import Phase, Reason, Request, TrueGoal
 
-AIMING = {"sim.person": "goal"}  # Friction stops the other one short of the target.
+FIRM = {"sim.person_stiffness": 1500.0}  # Friction stops a softer grip short of the target.
 PULLING = {"sync": Phase.ASSISTING, "handover": Phase.LEADING}
 
 
@@ -13,7 +13,7 @@ PULLING = {"sync": Phase.ASSISTING, "handover": Phase.LEADING}
 @pytest.mark.parametrize("task", ["sync", "handover"])
 def test_both_tasks_pass_against_each_controller_trial_after_trial(task, controller):
     count = 2 if controller == "crisp" else 1
-    trials = play({"task.name": task, "controller.name": controller, "sim.trials": count, **AIMING})
+    trials = play({"task.name": task, "controller.name": controller, "sim.trials": count, **FIRM})
     assert len(trials) == count
     for trial in trials:
         assert trial.status == "ok"
@@ -44,7 +44,7 @@ def test_a_run_repeats_to_the_last_bit():
     ids=lambda values: " ".join(map(str, values.values())),
 )
 def test_the_person_gets_to_the_goal(values):
-    trial = play(values | AIMING)[0]
+    trial = play(values | FIRM)[0]
     assert measure_miss(trial) < trial.true_goal.width / 2
 
 

@@ -184,7 +184,7 @@ def choose_experimenter(config: Config, rig: Rig, scripts: Sequence[Script]) -> 
     """The one for `sim.scene`. Without scripts nobody comes, in either scene."""
     if config.sim.scene == "empty":
         return Experimenter(config, rig, scripts)
-    if scripts and getattr(config.task, "turning", "") == "held":
+    if scripts and config.task.turning == "held":
         raise ConfigError(
             "The fixture is turned by 60°, and task.turning is held: set it to vertical or free."
         )
