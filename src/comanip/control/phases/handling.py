@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
+from comanip.control.load.carrier import MASS_ERROR
 from comanip.control.load.cues import DoubleTapWatch, LoadStepWatch
 from comanip.control.phases.base import Context, Done, Ending, Outcome, PhaseState
 from comanip.control.phases.gripping import Gripping, Lowering
@@ -64,10 +65,12 @@ class Handling:
         return Change(Gripping(context, state, close=True))
 
     def release(self, context: Context, state: State) -> Change:
-        insists = 0 <= state.stamp - self._refused_at < SECOND_REQUEST_TIME
+        carrier = context.carrier
+        is_empty = not carrier.holding and carrier.load.mass < carrier.empty.mass + MASS_ERROR
+        at_once = is_empty or 0 <= state.stamp - self._refused_at < SECOND_REQUEST_TIME
         self._refused_at = -math.inf
         return Change(
-            Gripping(context, state, close=False) if insists else Lowering(context, state)
+            Gripping(context, state, close=False) if at_once else Lowering(context, state)
         )
 
     def hear(self, context: Context, state: State, phase: Phase, grip: Grip) -> Change | None:
@@ -99,6 +102,8 @@ class Handling:
             return None
         if isinstance(ended, Lifting):  # It is too heavy.
             return Change(Lowering(context, state), outcome)
+        if isinstance(ended, Weighing):
+            return Change(None, Ending(Reason.FAULT, outcome.cause))
         is_weighed = context.carrier.load is context.carrier.announced
         if outcome.reason is Reason.LOAD:  # The gripper did not answer.
             return Change(None if is_weighed else Lifting(context, state), outcome)

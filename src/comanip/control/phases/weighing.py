@@ -7,7 +7,7 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.control.load.scale import Scale
-from comanip.control.load.weight import compute_weight, identify_load
+from comanip.control.load.weight import blend, compute_weight, identify_load
 from comanip.control.phases.base import Context, Done, Ending, Outcome, PhaseState
 from comanip.control.safety.hold import Hold
 from comanip.control.safety.limiter import LONGEST_LEVER
@@ -24,9 +24,11 @@ WANDERING = 0.006  # m sideways within a period: so they do
 QUIET_TIME = 0.15  # s without a pull before the shaking begins
 STILL, LONGEST_SETTLING = 0.004, 0.5  # m/s, s
 
-LIFTING_RATE = 55.0  # N/s
-LIFT_OFF, LIFT_HEIGHT = 0.001, 0.007  # m
-LIFT_SURPLUS = 7.0  # N by which the lifting force has outgrown the weight when the hand has risen
+LIFTING_RATE, RISING = 70.0, 0.015  # N/s, for as long as the hand is slower than this many m/s
+LIFT_OFF, LIFT_HEIGHT = 0.004, 0.008  # m
+LEVELLING_TIME = 0.08  # s in which the load's moment is taken up
+FINE_SPREAD = 2.0  # N; a wider estimate of the force comes from no wrench
+BREAKAWAY = 8.0  # N beyond the heaviest load's weight, to overcome friction
 
 
 class Weighing(PhaseState):
@@ -51,6 +53,7 @@ class Weighing(PhaseState):
         self._period_began = state
         self._readings: list[Array] = []
         self._torques: list[Array] = []
+        self._sideways = np.zeros(2)
         self._weighed_at: float | None = None
 
     def advance(self, state: State) -> Outcome:
@@ -59,7 +62,7 @@ class Weighing(PhaseState):
             return self._settle(state, state.stamp - self._weighed_at)
         if command := self.context.carrier.last_command:
             self._scale.note(state, command)
-        if self._is_pulled(state):
+        if self._is_pulled(state, self.count_time(state)):
             self._start_over(state, state.stamp + QUIET_TIME)
         periods = (state.stamp - self._shaking_from) / PERIOD
         if periods >= self._periods + 1:
@@ -73,16 +76,16 @@ class Weighing(PhaseState):
         self._shaking_from, self._periods, self._period_began = stamp, 0, state
         self._readings.clear()
 
-    def _is_pulled(self, state: State) -> bool:
+    def _is_pulled(self, state: State, dt: float) -> bool:
         moved = math.dist(state.position[:2], self._period_began.position[:2])
-        sideways = math.hypot(*state.force[:2].tolist())
+        # The shaking of a load that is not yet known averages out.
+        self._sideways += dt / (dt + QUIET_TIME) * (state.force[:2] - self._sideways)
+        sideways = math.hypot(*self._sideways.tolist())
         return moved > 2 * WANDERING or sideways > max(PULL, SURE * state.force_spread)
 
     def _shake(self, state: State, periods: float) -> None:
         share, angle = min(2 * periods, 1.0), 2 * math.pi * periods
-        rest = self.spring.rest.copy()
-        rest[2] += share * SHAKING_FORCE * math.cos(angle) / self.spring.stiffness[2]
-        self.spring = Spring(rest, self.spring.stiffness)
+        self.spring = _push_up(self.spring, share * SHAKING_FORCE * math.cos(angle))
         self.wrist_torque = share * SHAKING_TORQUE * np.array([math.cos(angle), math.sin(angle)])
         self._torques.append(state.torque)
 
@@ -98,11 +101,11 @@ class Weighing(PhaseState):
             return None
         if abs(self._readings[0][2] - reading[2]) > AGREEMENT:
             return None
-        load = self._identify(np.mean(self._readings, axis=0), state)
+        load = self._limit_moment(self._identify(np.mean(self._readings, axis=0), state))
         if load.mass < carrier.lightest:  # Somebody lifts the hand, or it rests on something.
             return None
         if load.mass > carrier.heaviest:
-            return self._refuse(load.mass)
+            return self._refuse(f"about {load.mass:.1f}")
         known = carrier.announced
         change = max(
             abs(load.mass - known.mass), math.dist(load.moment, known.moment) / LONGEST_LEVER
@@ -113,7 +116,9 @@ class Weighing(PhaseState):
         return None
 
     def _identify(self, weight: Array, state: State) -> Load:
-        load = identify_load(weight, state.orientation)
+        return identify_load(weight, state.orientation)
+
+    def _limit_moment(self, load: Load) -> Load:
         most = LONGEST_LEVER * (abs(load.mass) + self.context.config.robot.payload_mass)
         size = math.hypot(*load.moment)
         return load if size <= most else Load(load.mass, load.moment * most / size)
@@ -127,14 +132,12 @@ class Weighing(PhaseState):
         carrier.announce(replace(carrier.load, weighed_at=state.stamp))
         return Done()
 
-    def _refuse(self, mass: float) -> Outcome:
-        return Ending(Reason.FAULT, self._explain_overload(f"about {mass:.1f}"))
-
-    def _explain_overload(self, mass: str) -> str:
+    def _refuse(self, mass: str) -> Outcome:
         carrier = self.context.carrier
-        return (
+        return Ending(
+            Reason.LOAD,
             f"The load weighs {mass} kg beyond robot.payload_mass, and {carrier.bound} allows "
-            f"{carrier.heaviest:.1f} kg. Take a lighter one."
+            f"{carrier.heaviest:.1f} kg. Take a lighter one.",
         )
 
 
@@ -147,40 +150,44 @@ class Lifting(Weighing):
 
     def __init__(self, context: Context, state: State) -> None:
         super().__init__(context, state)
-        self._grasped: State | None = state  # None once the load is off the table
-        self._surplus = 0.0  # N
+        self._grasped = state
+        self._is_off = False
+        self._surplus = 0.0  # N that the spring adds, once the support is at its limit
 
     def advance(self, state: State) -> Outcome:
-        grasped, carrier = self._grasped, self.context.carrier
-        if grasped is None:
+        if self._is_off:
             return super().advance(state)
-        dt = self.count_time(state)
-        self.spring = self._hold.pull(state)
-        if state.position[2] > grasped.position[2] + LIFT_OFF:
-            carrier.add_force(self._surplus - LIFT_SURPLUS)
-            carrier.add_force(max(GRAVITY * (carrier.empty.mass - carrier.load.mass), 0.0))
+        carrier, dt = self.context.carrier, self.count_time(state)
+        is_pulled = self._is_pulled(state, dt)
+        self._start_over(state, state.stamp)
+        # Unless the moment is borne too, the load tilts and keeps a corner on the table.
+        felt = self._limit_moment(self._feel_load(state.force, state.torque, state))
+        level = blend(carrier.load, felt, dt / (dt + LEVELLING_TIME))
+        carrier.load = Load(carrier.load.mass, level.moment)
+        if state.position[2] > self._grasped.position[2] + LIFT_OFF:
+            carrier.add_force(GRAVITY * min(felt.mass - carrier.load.mass, 0.0))
             limits = self.context.config.limits
-            self._hold = Hold(limits, grasped, LIFT_HEIGHT * limits.max_stiffness)
-            self._grasped = None
-            self._start_over(state, state.stamp)
-        elif self._is_pulled(state):
-            self._start_over(state, state.stamp)
-        elif carrier.load.mass < carrier.heaviest:
-            carrier.add_force(LIFTING_RATE * dt)
-        elif self._surplus < LIFT_SURPLUS + AGREEMENT:
-            self._surplus += LIFTING_RATE * dt
-        else:
-            return Ending(Reason.LOAD, self._explain_overload(f"over {carrier.heaviest:.1f}"))
-        if self._grasped:
-            lift = np.array([0.0, 0.0, self._surplus]) / self.spring.stiffness
-            self.spring = Spring(self.spring.rest + lift, self.spring.stiffness)
+            self._hold = Hold(limits, self._grasped, LIFT_HEIGHT * limits.max_stiffness)
+            self._is_off, self._surplus = True, 0.0
+        elif self._surplus > BREAKAWAY:
+            return self._refuse(f"over {carrier.heaviest:.1f}")
+        elif state.velocity[2] < RISING and not is_pulled:
+            self._surplus += LIFTING_RATE * dt - carrier.add_force(LIFTING_RATE * dt)
+        self.spring = _push_up(self._hold.pull(state), self._surplus)
         return None
 
-    def _identify(self, weight: Array, state: State) -> Load:
-        """The estimate's torque was tared before the grasp, and is finer than the scale's."""
+    def _feel_load(self, force: Array, torque: Array, state: State) -> Load:
         known = compute_weight(self.context.carrier.announced, state.orientation)
-        weight[3:] = known[3:] + np.mean(self._torques, axis=0)
-        return super()._identify(weight, state)
+        return identify_load(known + np.concatenate((force, torque)), state.orientation)
 
-    def _refuse(self, mass: float) -> Outcome:
-        return Ending(Reason.LOAD, self._explain_overload(f"about {mass:.1f}"))
+    def _identify(self, weight: Array, state: State) -> Load:
+        """The robot's wrench was tared before the grasp, so its torque is finer than the scale."""
+        weighed = super()._identify(weight, state)
+        if state.force_spread > FINE_SPREAD:
+            return weighed
+        felt = self._feel_load(state.force, np.mean(self._torques, axis=0), state)
+        return Load(weighed.mass, felt.moment)
+
+
+def _push_up(spring: Spring, force: float) -> Spring:
+    return Spring(spring.rest + np.array([0.0, 0.0, force]) / spring.stiffness, spring.stiffness)
