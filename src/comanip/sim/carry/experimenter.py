@@ -10,6 +10,7 @@ from comanip.arrays import Array
 from comanip.config import Config
 from comanip.errors import ConfigError
 from comanip.messages import KnownGoals, Phase, Request, TrueCarry, TrueGoal
+from comanip.settings.declaration import Vector3
 from comanip.sim.carry.layout import Contents, Layout, pack_boxes
 from comanip.sim.experimenter import Experimenter, Steps
 from comanip.sim.people.subjects import Subjects
@@ -21,7 +22,9 @@ PRESS = 0.006  # m by which the person aims under the fixture's floor
 GOAL_WIDTH, ALIGNED_WIDTH = 0.02, 0.008  # m
 ALIGNED_TURN = 0.04  # rad
 TURNING_TIME = 1.2  # s
-TAPS = ((0.0, 14.0, 0.0), (0.0, 0.0, 16.0), (18.0, 0.0, 0.0))  # N; the next if one has no effect
+# In N; the next if one has no effect. The fixture's walls and floor take all but an upward tap.
+GRASPING_TAPS = ((0.0, 14.0, 0.0), (14.0, 0.0, 0.0), (0.0, -18.0, 0.0))
+RELEASING_TAPS = ((0.0, 0.0, 12.0), (0.0, 0.0, 15.0), (0.0, 0.0, 18.0))
 ANSWER_TIME = 2.5  # s that the person waits for the robot to heed a double tap
 SEATING_ATTEMPTS = 3
 LONGEST_MOVE = 4.0  # s
@@ -64,13 +67,15 @@ class CarryExperimenter(Experimenter):
         self._announce_places()
         self._jump = self._impulse = 0.0
         yield from self._fetch()
-        yield from self._signal(Phase.GRASPING, lambda: self._gripper.holding)
+        yield from self._signal(GRASPING_TAPS, Phase.GRASPING, lambda: self._gripper.holding)
         duration = 0.0
         if self._gripper.holding:
             set_off = rig.time
             yield from self._count_impulse(self._seat())
             duration = rig.time - set_off
-            yield from self._signal(Phase.LOWERING, lambda: not self._gripper.holding)
+            yield from self._signal(
+                RELEASING_TAPS, Phase.LOWERING, lambda: not self._gripper.holding
+            )
         pose, is_free = self._box.pose, not self._gripper.holding
         seated = is_free and layout.is_seated(pose) if self._settings.physics == "mujoco" else None
         self._outbox.append(
@@ -153,11 +158,13 @@ class CarryExperimenter(Experimenter):
             last = rig.time
             yield
 
-    def _signal(self, answer: Phase, has_worked: Callable[[], bool]) -> Steps:
+    def _signal(
+        self, taps: Sequence[Vector3], answer: Phase, has_worked: Callable[[], bool]
+    ) -> Steps:
         """Steady the hand and tap twice. Once the gripper or the robot heeds that, keep off."""
         rig = self._rig
         rig.person.hold(rig.hand.position)
-        for tap in TAPS:
+        for tap in taps:
             yield from self._wait(lambda: self.phase is Phase.READY)
             if has_worked():
                 break
