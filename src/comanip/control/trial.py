@@ -26,10 +26,10 @@ class TrialContext:
     known_goals: KnownGoals | None = None
     orientation: Array | None = None  # the one that the controller holds
 
-    def find_known_goal(self, place: Array) -> Array | None:
-        """The goal, of those known when the trial began, whose target holds this place."""
-        index = self._match_known_goal(place, PLAN_MISS)
-        return None if index is None or not self.known_goals else self.known_goals.positions[index]
+    def find_known_goal(self, place: Array) -> tuple[Array, float] | None:
+        """The position and the width of the known goal whose target holds this place."""
+        index, known = self._match_known_goal(place, PLAN_MISS), self.known_goals
+        return None if index is None or not known else (known.positions[index], known.widths[index])
 
     def find_goal_pose(self) -> Pose | None:
         """The known goal that the plan heads for, if it has an orientation."""

@@ -9,8 +9,9 @@ TRAVELLING = 0.06  # m/s; a slower hand has no heading to judge
 STRAYING, HEADING_THERE = math.cos(math.radians(42)), math.cos(math.radians(25))
 NEAR = 0.04  # m from the goal, within which a heading says little
 SAME_GOAL = 0.02  # m
+MISS = 0.06  # m
 RETREAT = 0.025  # m lost since the hand was nearest
-HOLDING_FORCE, HOLDING_TIME = 2.5, 0.2  # N beyond the estimate's doubt, and s
+HOLDING_FORCE, HOLDING_TIME = 2.5, 0.25  # N beyond the estimate's doubt, and s
 
 
 def is_pushed(state: State) -> bool:
@@ -56,9 +57,11 @@ class Assent:
             self._free = state.stamp
         self._nearest = min(self._nearest, ahead) if self.is_given else ahead
         if self.is_given:
-            retreats = ahead > self._nearest + RETREAT and x * vx + y * vy + z * vz < 0
+            # The wrist gives way by centimetres, so a near miss says nothing.
+            strays = heading < STRAYING and ahead * math.sqrt(1 - max(heading, 0) ** 2) > MISS
+            retreats = ahead > max(self._nearest + RETREAT, MISS)
             is_held = state.stamp - self._free > HOLDING_TIME
-            self.is_given = not (heading < STRAYING or retreats or is_held)
+            self.is_given = not (is_held or ((strays or retreats) and is_pushed(state)))
         else:
             self.is_given = heading > HEADING_THERE
         return self.is_given

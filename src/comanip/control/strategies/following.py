@@ -19,6 +19,7 @@ DRAG_SHARE = 0.9  # A calibration can be too high, and more than all of the drag
 TRACKING_RATE, CLOSING_RATE = 11.0, 8.0
 USUAL_STIFFNESS = 400.0  # N/m
 OUTER_ZONE, INNER_ZONE = 0.06, 0.03  # m from the goal, between which centring takes over
+SLACK = 0.2  # of the target's width; a hand this near its centre is left alone
 PACE_PER_IMPULSE, PACE_RECOVERY, FASTEST_PACE = 0.3, 1.5, 1.2  # 1/(N·s), 1/s, and times the plan
 INSISTENCE, FORGETTING = 300.0, 4.0  # N per metre that the hand falls behind, and 1/s
 CONTACT_FORCE, CONTACT_SPEED = 9.0, 0.04  # N that may press on a hand held slower than this, m/s
@@ -36,7 +37,7 @@ class Follower:
         self._top_speed = TOP_SPEED * config.limits.max_speed
         firmness = math.sqrt(min(max(stiffness / USUAL_STIFFNESS, 0.1), 1.0))
         self._tracking, self._closing = firmness * TRACKING_RATE, firmness * CLOSING_RATE
-        self._pace = 1.0
+        self._pace, self._centred = 1.0, 0.0
         self._held = held
         self._insistence = ZERO
 
@@ -58,14 +59,13 @@ class Follower:
         push = measure_push(state, heading)
         drift = PACE_PER_IMPULSE * push if push else PACE_RECOVERY * (1 - self._pace)
         self._pace = min(max(self._pace + dt * drift, 0.0), FASTEST_PACE)
-        centred = min(max((OUTER_ZONE - route.left) / (OUTER_ZONE - INNER_ZONE), 0.0), 1.0)
+        centred = self._centred
 
         drag = dynamics.compute_drag(max(speed, 0.0) * heading)
         # The speed from which a steady deceleration, eased off at the end, stops on the goal.
         hardest = (BRAKING * most + float(drag.dot(heading))) / mass
         eased = hardest / self._closing
-        ahead = float(dynamics.compute_bulk_offset(state, self._held).dot(heading))
-        left = max(route.left - (1 - centred) * ahead, 0.0)
+        left = max(route.left - SLACK * route.width, 0.0)
         stopping = math.sqrt(2 * hardest * left + eased**2) - eased
         landing = self._tracking * (stopping - speed) - hardest * speed / (stopping + eased)
         cruising = self._tracking * (self._top_speed - speed)
@@ -94,6 +94,10 @@ class Follower:
         self._dynamics.update(state)
         velocity = self._dynamics.compute_bulk_velocity(state)
         position = state.position + self._lag * velocity
+        nearness = (OUTER_ZONE - math.dist(position, route.end)) / (OUTER_ZONE - INNER_ZONE)
+        self._centred = min(max(nearness, 0.0), 1.0)
+        # The bulk decides where the hand ends up; only at the end does the wrist's give count.
+        position += (1 - self._centred) * self._dynamics.compute_bulk_offset(state, self._held)
         route.advance(position, self._pace * dt)
         _, heading = split(route.aim - position)
         return heading, velocity, float(velocity.dot(heading))

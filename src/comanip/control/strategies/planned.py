@@ -72,7 +72,7 @@ class Planned(Strategy):
         if self._route is None or path is not self._route.path:
             known = trial.find_known_goal(path.position[-1])
             self._is_known = known is not None
-            self._route = Route(path, path.position[-1] if known is None else known)
+            self._route = Route(path, *(known or (path.position[-1], self.config.inference.width)))
             self._assent = Assent.renew(self._assent, self._route.end, state)
         agrees = self._assent is not None and self._assent.update(state)
         self.leads = agrees and (self._is_known or self._is_handover)

@@ -20,9 +20,9 @@ class Route:
     (m/s) and `speeding` (m/s²) the plan's at this point of the way.
     """
 
-    def __init__(self, path: Path, end: Array) -> None:
+    def __init__(self, path: Path, end: Array, width: float) -> None:
         """`end` is the goal, which the plan itself may miss by a little."""
-        self.path, self.end = path, end
+        self.path, self.end, self.width = path, end, float(width)
         self._steps = np.diff(path.position, axis=0)
         lengths = np.linalg.norm(self._steps, axis=1)
         speeds = np.linalg.norm(path.velocity, axis=1)
