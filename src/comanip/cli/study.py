@@ -128,6 +128,7 @@ def study(
     """
     from comanip.analysis.study import CONDITIONS, plan_sittings, run_study
     from comanip.analysis.study_results import Results
+    from comanip.sim import calibration
     from comanip.sim.people.subjects import Subjects
     from comanip.sim.scripts import write_scripts
 
@@ -143,8 +144,9 @@ def study(
     reaches = _choose_reaches(config.read_reaches(file), subjects, trials, config.sim.seed)
     scripts = write_scripts(config, reaches)
     total = sum(len(sitting) - practice for sitting in plan_sittings(config, scripts, practice))
+    helped = calibration.calibrate(config) if calibrate else config
     folder = make_result_folder(out, "study")
-    played = run_study(config, profile, scripts, names, jobs or _count_cores(), practice)
+    played = run_study(helped, profile, scripts, names, jobs or _count_cores(), practice)
     results = Results(_collect(played, total, folder / "trials.csv"), against)
 
     from comanip.analysis.reports.study import describe_changes, write_study_report

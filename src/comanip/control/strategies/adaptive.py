@@ -8,3 +8,4 @@ class Adaptive(Planned):
 
     replans = True
     waits = False
+    setting_off_gain = 2.0

@@ -35,6 +35,7 @@ class Amplifier:
         dt, self._stamp = max(state.stamp - self._stamp, 0.0), state.stamp
         if state.force_spread == math.inf:
             return ZERO
+        self._force = state.force if self._force is ZERO else self._force
         change = state.force - self._force
         smoothing = SMOOTHING_TIME + SMOOTHING_PER_DOUBT * state.force_spread
         self._force = self._force + dt / (dt + smoothing) * change
@@ -59,6 +60,7 @@ class Admittance(Strategy):
     """A baseline. The arm feels lighter by a factor of one plus the gain."""
 
     gain: ClassVar[float] = 2.0
+    setting_off_gain = 2.0
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         super().__init__(arm, config, profile)

@@ -21,6 +21,7 @@ class Strategy:
 
     plans: ClassVar[bool] = False  # whether it needs a goal and a path at all
     replans: ClassVar[bool] = False  # whether it needs new ones all through the trial
+    setting_off_gain: ClassVar[float] = 0.0  # of a sideways push, added before the trial begins
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         self.arm, self.config, self.profile = arm, config, profile
