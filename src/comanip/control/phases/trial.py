@@ -59,7 +59,7 @@ class InTrial(PhaseState):
             known_goals=known_goals,
             orientation=context.limiter.orientation,
         )
-        self._allowance = Allowance(context.arm, config, state, beginning.stamp)
+        self.allowance = Allowance(context.arm, config, state, beginning.stamp)
         self._strategy_class = strategy
         self._strategy: Strategy | None = None
         self._conflict = ConflictWatch(config.limits, state)
@@ -110,8 +110,8 @@ class InTrial(PhaseState):
             return Ending(Reason.STALLED, explain_stall(state, limiter, self._config.limits))
         if finished:
             return Ending(Reason.COMPLETE, "The motion is complete.")
-        self.spring = self._allowance.limit(state, spring or LIMP, limiter.pull, self._is_led)
-        if self._allowance.is_shaken:
+        self.spring = self.allowance.limit(state, spring or LIMP, limiter.pull, self._is_led)
+        if self.allowance.is_shaken:
             return Ending(Reason.COMPLETE, "The hand went back and forth, so the robot let go.")
         self.goal_pose = self._goal_pose if spring else None
         if spring:

@@ -256,7 +256,13 @@ class Authority:
 
     def _begin_trial(self, state: State, beginning: Onset | Start) -> None:
         known = self._next_goal.expected.find_known_goals()
-        self._enter(InTrial(self._context, state, beginning, self.config, self._strategy, known))
+        trial = InTrial(self._context, state, beginning, self.config, self._strategy, known)
+        if isinstance(self._current, Ready) and self._current.setting_off:
+            trial.allowance = self._current.setting_off.allowance or trial.allowance
+        self._enter(trial)
+
+    def _make_ready(self, state: State) -> Ready:
+        return Ready(self._context, state, self._strategy.setting_off_gain)
 
     def _choose(
         self, choice: StrategyChoice | TaskChoice, what: str, parameter: str, now: str
@@ -268,6 +274,8 @@ class Authority:
         config = self.config.with_values({parameter: choice.name})
         self._strategy, self.config = find_strategy(config.task.strategy), config
         self._outbox.append(choice)
+        if self.phase is Phase.READY and self.state:
+            self._enter(self._make_ready(self.state))
 
     def _require_ready(self, action: str, phases: Collection[Phase] = (Phase.READY,)) -> State:
         if self.phase not in phases or self.state is None:
@@ -285,7 +293,7 @@ class Authority:
             return
         match outcome:
             case Done():
-                self._enter(Ready(context, state))
+                self._enter(self._make_ready(state))
             case Onset():
                 self._begin_trial(state, outcome)
             case Ending(reason=Reason.FAULT):
@@ -304,7 +312,7 @@ class Authority:
             return
         if change.notice:
             self._record(change.notice)
-        self._enter(change.entered or Ready(self._context, self.state))
+        self._enter(change.entered or self._make_ready(self.state))
 
     def _pass_on_load(self) -> None:
         while self.carrier.outbox:

@@ -28,17 +28,14 @@ CONTACT_FORCE, CONTACT_SPEED = 9.0, 0.04  # N that may press on a hand held slow
 class Follower:
     """The person sets the pace: pushing on quickens the plan, and holding back slows it."""
 
-    def __init__(
-        self, dynamics: HandDynamics, config: Config, stiffness: float, held: Array
-    ) -> None:
-        """`held` is the hand's orientation before it was pushed."""
+    def __init__(self, dynamics: HandDynamics, config: Config, stiffness: float) -> None:
         self._dynamics, self._lag = dynamics, find_lag(config)
         self._max_force = config.limits.max_force
         self._top_speed = TOP_SPEED * config.limits.max_speed
         firmness = math.sqrt(min(max(stiffness / USUAL_STIFFNESS, 0.1), 1.0))
         self._tracking, self._closing = firmness * TRACKING_RATE, firmness * CLOSING_RATE
+        self.held: Array | None = None  # the orientation that the controller holds
         self._pace, self._centred = 1.0, 0.0
-        self._held = held
         self._insistence = ZERO
 
     def accompany(self, route: Route, state: State, dt: float) -> Array:
@@ -97,7 +94,8 @@ class Follower:
         nearness = (OUTER_ZONE - math.dist(position, route.end)) / (OUTER_ZONE - INNER_ZONE)
         self._centred = min(max(nearness, 0.0), 1.0)
         # The bulk decides where the hand ends up; only at the end does the wrist's give count.
-        position += (1 - self._centred) * self._dynamics.compute_bulk_offset(state, self._held)
+        if self.held is not None:
+            position += (1 - self._centred) * self._dynamics.compute_bulk_offset(state, self.held)
         route.advance(position, self._pace * dt)
         _, heading = split(route.aim - position)
         return heading, velocity, float(velocity.dot(heading))

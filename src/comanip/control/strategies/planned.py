@@ -41,7 +41,7 @@ class Planned(Strategy):
         super().__init__(arm, config, profile)
         self._is_handover = config.task.name == "handover"
         self._firmest = float(self.stiffness.max())
-        self._follower: Follower | None = None
+        self._follower = Follower(HandDynamics(arm, config), config, self._firmest)
         self._amplifier = Amplifier(self.gain)
         self._lag = find_lag(config)
         self._route: Route | None = None
@@ -80,10 +80,7 @@ class Planned(Strategy):
 
     def _follow(self, trial: TrialContext, state: State, dt: float, amplified: Array) -> Array:
         assert self._route is not None
-        if self._follower is None:
-            held = state.orientation if trial.orientation is None else trial.orientation
-            dynamics = HandDynamics(self.arm, self.config)
-            self._follower = Follower(dynamics, self.config, self._firmest, held)
+        self._follower.held = trial.orientation
         if self.leads:
             return self._follower.lead(self._route, state, dt, amplified)
         planned = self._follower.accompany(self._route, state, dt)
