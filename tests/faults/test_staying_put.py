@@ -95,11 +95,13 @@ def test_the_hold_takes_up_an_orientation_that_changed_while_state_was_lost():
     with ClosedLoop(LOADED) as loop:
         loop.run_for(0.5)
         loop.disturb(state_lost=True, duration=1.0)
-        loop.disturb(twist=(0, 0, 10.0), duration=1.0)
+        loop.disturb(twist=(0, 0, 5.0), duration=0.2)
+        loop.disturb(twist=(0, 0, 10.5), after=0.2, duration=0.9)
         loop.run_for(0.995)
         before, heard = loop.of(Command)[-1].orientation, len(loop.of(Command))
-        loop.run_for(0.02)
+        loop.run_for(0.01)
         hand = loop.pipeline.authority.state.orientation
+        assert not loop.rig.reflex
     assert np.linalg.norm(measure_turn(before, hand)) > 0.4
     assert np.linalg.norm(measure_turn(loop.of(Command)[-1].orientation, hand)) < 0.05
     assert all(command.orientation @ before > 0 for command in loop.of(Command)[heard:])

@@ -7,10 +7,15 @@ import pinocchio as pin
 
 from comanip.arrays import Array
 from comanip.control.safety.workspace import Workspace
+from comanip.messages import State
 from comanip.model.arm import Arm
+from comanip.model.joint_limits import JointLimits
 from comanip.settings.limits import LimitSettings
 
 PROBE = 1e-4  # m, for the singular value's slope
+JOINT_LEAD = 0.1  # s; a joint's top speed is taken where the joint will be by then
+DRIVEN_SPEED, DRIVE_TIME = 0.8, 0.12  # of that speed, which a pull may bring about in so many s
+LEAST_MASS = 0.1 * np.eye(3)  # kg, along what an arm with few joints cannot do
 STRIDE = 0.02  # m; the joints follow a straight line in steps of this length
 TOLERANCE = 0.003  # m
 
@@ -22,7 +27,10 @@ class Clearance:
     one for the square of the Jacobian's least singular value, which is in proportion to travel.
     """
 
-    def __init__(self, arm: Arm, limits: LimitSettings, q: Array) -> None:
+    def __init__(
+        self, arm: Arm, limits: LimitSettings, joint_limits: JointLimits, state: State
+    ) -> None:
+        q = state.q
         jacobian = _task_jacobian(arm, q)
         squares, directions = np.linalg.eigh(jacobian @ jacobian.T)
         twists = np.zeros((len(squares), 6))
@@ -41,6 +49,10 @@ class Clearance:
                 [squares[0] - limits.singularity_margin**2],
             )
         )
+        lowest, highest = joint_limits.compute_speed_range(q + JOINT_LEAD * state.dq)
+        self.top_speeds = np.concatenate((highest, -lowest))  # rad/s, towards each limit
+        mass = joint_steps.T @ arm.mass_matrix(q, check=False) @ joint_steps + LEAST_MASS
+        self._speed_gains = DRIVE_TIME * self.slopes[:-1] @ np.linalg.inv(mass)  # rad/s per N
 
     def compute_room(self, travel: Array) -> Array:
         """What is left of each margin once the hand has moved this far, in m."""
@@ -52,6 +64,11 @@ class Clearance:
         An arm already inside a margin may be pulled out of it, but no further in.
         """
         return _find_fraction(self.compute_room(travel), self.slopes @ offset)
+
+    def compute_safe_drive(self, velocity: Array, pull: Array) -> float:
+        """How much of a force, in N, leaves every joint clear of its top speed a moment later."""
+        room = DRIVEN_SPEED * self.top_speeds - self.slopes[:-1] @ velocity
+        return _find_fraction(room, self._speed_gains @ pull)
 
     def compute_clear_turn(self, q: Array, made: Array, turn: Array, reserve: float) -> float:
         """The same for a rotation vector that follows the one `made`, keeping `reserve` rad."""

@@ -15,6 +15,7 @@ from comanip.control.spring import LIMP, Spring
 from comanip.messages import NO_WRENCH, ZERO, Command, State
 from comanip.model import GRAVITY
 from comanip.model.arm import Arm
+from comanip.model.joint_limits import JointLimits
 
 CLEARANCE_RANGE = 0.02  # rad that a joint may turn before the margins are worked out anew
 LONGEST_LEVER = 0.15  # m from the hand to the centre of a weighed load
@@ -34,7 +35,8 @@ class Limiter:
         self.carried_force = 0.0  # N upwards, with which a hold or a wall keeps the hand's height
         self.is_blocked = False  # whether a wall or a margin held the last pull back
         self._arm, self._limits = arm, config.limits
-        self._walls = Walls(arm, config.limits, self.workspace)
+        self._joint_limits = JointLimits(arm)
+        self._walls = Walls(config.limits, self.workspace)
         self._rotational = np.full(3, config.task.rotational_stiffness)
         self._support = NO_WRENCH
         self._stiffness = ZERO
@@ -90,6 +92,7 @@ class Limiter:
             pull = self._give_way(wanted, protections)
             pull = self._limit_clearance(self._limit_workspace(pull, state), clearance, travel)
             self.is_blocked = bool(walls) or bool(pull @ pull < 0.5 * (wanted @ wanted))
+            pull = self._limit_joint_speeds(pull, clearance, state)
             self.pull = self._add_within_limit(force, pull) - force
             self._pull_rest = state.position + _divide(self.pull, stiffness)
             force = force + self.pull
@@ -118,7 +121,10 @@ class Limiter:
     def _update_clearance(self, state: State) -> tuple[Clearance, Array]:
         known = self._clearance
         if known is None or abs(state.q - known[1].q).max() > CLEARANCE_RANGE:
-            known = self._clearance = Clearance(self._arm, self._limits, state.q), state
+            known = self._clearance = (
+                Clearance(self._arm, self._limits, self._joint_limits, state),
+                state,
+            )
         return known[0], state.position - known[1].position
 
     def _makes_sense(self, spring: Spring) -> bool:
@@ -161,10 +167,13 @@ class Limiter:
 
     def _limit_workspace(self, pull: Array, state: State) -> Array:
         stiffness = self._limits.max_stiffness
-        return stiffness * self.workspace.clip_offset(state.position, pull / stiffness)
+        return stiffness * self.workspace.clip_pull(state, pull / stiffness)
 
     def _limit_clearance(self, pull: Array, clearance: Clearance, travel: Array) -> Array:
         return pull * clearance.compute_clear_fraction(travel, pull / self._limits.max_stiffness)
+
+    def _limit_joint_speeds(self, pull: Array, clearance: Clearance, state: State) -> Array:
+        return pull * clearance.compute_safe_drive(state.velocity, pull)
 
 
 def _divide(force: Array, stiffness: Array) -> Array:

@@ -8,14 +8,11 @@ from comanip.arrays import Array
 from comanip.control.safety.clearance import Clearance
 from comanip.control.safety.workspace import LOOK_AHEAD, Workspace
 from comanip.messages import State
-from comanip.model.arm import Arm
-from comanip.model.joint_limits import JointLimits
 from comanip.settings.limits import LimitSettings
 
 BRAKE_ONSET = 0.9  # of the speed limit, so that the brake bites before the limit is passed
 BRAKE_DAMPING = 120.0  # N·s/m
-JOINT_BRAKE_ONSET = 0.72  # of the speed at which the robot's reflex stops a joint …
-JOINT_LEAD = 0.1  # s; … where the joint will be by then
+JOINT_BRAKE_ONSET = 0.7  # of the speed at which the robot's reflex stops a joint
 JOINT_DAMPING = 200.0  # N·s/m
 WEAK_COUPLING = 1.0  # rad/m; a joint that the hand's travel turns less can hardly be braked there
 STRETCH_RANGE = 0.2  # m from a singular pose; farther off, its distance cannot be told
@@ -24,9 +21,8 @@ STRETCH_RANGE = 0.2  # m from a singular pose; farther off, its distance cannot 
 class Walls:
     """A wall acts on where the hand is about to be, so it brakes first and then pushes back."""
 
-    def __init__(self, arm: Arm, limits: LimitSettings, workspace: Workspace) -> None:
+    def __init__(self, limits: LimitSettings, workspace: Workspace) -> None:
         self._limits, self._workspace = limits, workspace
-        self._joint_limits = JointLimits(arm)
 
     def compute_brake(self, state: State) -> Array | None:
         """In N, against a hand near the speed limit. None if it does not act."""
@@ -46,18 +42,22 @@ class Walls:
         if armed and (way_back := self._workspace.compute_wall_offset(state)).any():
             forces.append(stiffness * way_back)
 
+        # Only a joint that the hand's travel drives is braked, so every brake takes energy out.
+        speeds = clearance.slopes @ state.velocity
+        depths = LOOK_AHEAD * speeds - (room if armed else np.maximum(room, 0.0))
         slope = clearance.slopes[-1]
         steepness = math.hypot(*slope.tolist()) + 1e-9
-        stretch_room = room[-1] / steepness
-        room[-1] = stretch_room - self._limits.wall_depth if stretch_room < STRETCH_RANGE else 1e3
-        speeds = np.concatenate((state.dq, -state.dq, [slope @ state.velocity / steepness]))
-        depths = LOOK_AHEAD * speeds - (room if armed else np.maximum(room, 0.0))
-        if depths[-1] > 0:
-            forces.append(-stiffness * depths[-1] / steepness * slope)
-        slowest, fastest = self._joint_limits.compute_speed_range(state.q + JOINT_LEAD * state.dq)
-        excess = speeds[:-1] - JOINT_BRAKE_ONSET * np.concatenate((fastest, -slowest))
+        if room[-1] < STRETCH_RANGE * steepness:
+            depth = depths[-1] / steepness + (self._limits.wall_depth if armed else 0.0)
+            if depth > 0:
+                forces.append(-stiffness * depth / steepness * slope)
+
+        # A wrist that springs back speeds up the elbow, beyond what the hand's travel explains.
+        measured = np.minimum(np.concatenate((state.dq, -state.dq)), 2 * speeds[:-1])
+        excess = np.maximum(speeds[:-1], measured) - JOINT_BRAKE_ONSET * clearance.top_speeds
         pushes = np.maximum(stiffness * depths[:-1], JOINT_DAMPING * excess)  # N·rad/m
-        for index in np.flatnonzero(pushes > 0):
-            slope = clearance.slopes[index]
-            forces.append(-pushes[index] / (slope @ slope + WEAK_COUPLING**2) * slope)
+        if pushes.max() > 0:
+            for index in np.flatnonzero(pushes > 0):
+                slope = clearance.slopes[index]
+                forces.append(-pushes[index] / (slope @ slope + WEAK_COUPLING**2) * slope)
         return forces

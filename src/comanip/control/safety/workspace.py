@@ -42,7 +42,14 @@ class Workspace:
 
     def clip_offset(self, hand: Array, offset: Array) -> Array:
         """Shorten an offset so that it ends in the box, or no farther outside than the hand."""
+        return self._clip(hand, offset, self._low, self._high)
+
+    def clip_pull(self, state: State, offset: Array) -> Array:
+        """The same for the walls and where the hand is about to be: a pull fades as one nears."""
+        ahead = state.position + LOOK_AHEAD * state.velocity
+        return self._clip(ahead, offset, self._wall_low, self._wall_high)
+
+    def _clip(self, hand: Array, offset: Array, low: Array, high: Array) -> Array:
         local = self.in_base_frame(hand)
-        room_below = np.minimum(self._low - local, 0)
-        room_above = np.maximum(self._high - local, 0)
-        return self._rotation @ (offset @ self._rotation).clip(room_below, room_above)
+        offset = np.maximum(offset @ self._rotation, np.minimum(low - local, 0.0))
+        return self._rotation @ np.minimum(offset, np.maximum(high - local, 0.0))
