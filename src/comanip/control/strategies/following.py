@@ -11,12 +11,13 @@ from comanip.control.strategies.route import Route
 from comanip.messages import ZERO, State
 
 # Shares of `limits.max_force`.
-HURRYING, STEERING, BRAKING, INSISTING = 0.25, 0.4, 0.85, 0.9
+HURRYING, STEERING, INSISTING = 0.25, 0.4, 0.9
+EASY_BRAKING, HARD_BRAKING = 0.3, 1.0
 TOP_SPEED = 0.85  # of `limits.max_speed`, under which its brake stays off
 DRAG_SHARE = 0.9  # A calibration can be too high, and more than all of the drag would run away.
 # In 1/s, for a stiffness of `USUAL_STIFFNESS`: how fast errors in velocity, and the last
 # centimetres, shrink. They are as high as 30 ms of unknown delay allows.
-TRACKING_RATE, CLOSING_RATE = 11.0, 8.0
+TRACKING_RATE, CLOSING_RATE = 12.0, 8.0
 USUAL_STIFFNESS = 400.0  # N/m
 OUTER_ZONE, INNER_ZONE = 0.06, 0.03  # m from the goal, between which centring takes over
 SLACK = 0.2  # of the target's width; a hand this near its centre is left alone
@@ -58,13 +59,10 @@ class Follower:
         self._pace = min(max(self._pace + dt * drift, 0.0), FASTEST_PACE)
         centred = self._centred
 
-        drag = dynamics.compute_drag(max(speed, 0.0) * heading)
-        # The speed from which a steady deceleration, eased off at the end, stops on the goal.
-        hardest = (BRAKING * most + float(drag.dot(heading))) / mass
-        eased = hardest / self._closing
         left = max(route.left - SLACK * route.width, 0.0)
-        stopping = math.sqrt(2 * hardest * left + eased**2) - eased
-        landing = self._tracking * (stopping - speed) - hardest * speed / (stopping + eased)
+        drag = float(dynamics.compute_drag(max(speed, 0.0) * heading).dot(heading))
+        stopping, landing = self._land(left, speed, (EASY_BRAKING * most + drag) / mass)
+        _, last_resort = self._land(left, speed, (HARD_BRAKING * most + drag) / mass)
         cruising = self._tracking * (self._top_speed - speed)
         wanted = self._pace * route.speed
         wanted = min(wanted + centred * (stopping - wanted), stopping, self._top_speed)
@@ -72,8 +70,9 @@ class Follower:
         amplified = (1 - centred) * amplified
         onwards = float(amplified.dot(heading))
         hurry = min(self._tracking * max(wanted - speed, 0.0), HURRYING * most / mass)
-        speeding = (1 - centred) * self._find_speeding(route, speed) + hurry + onwards / mass
-        speeding = min(speeding, landing, max(cruising, 0.0))
+        speeding = min((1 - centred) * self._find_speeding(route, speed) + hurry, landing)
+        # A person who pushes on is helped to, for as long as the robot can still stop the hand.
+        speeding = min(speeding + onwards / mass, last_resort, max(cruising, 0.0))
 
         moving = max(wanted, speed) * heading
         across = self._steer(velocity - speed * heading) + amplified - onwards * heading
@@ -99,6 +98,16 @@ class Follower:
         route.advance(position, self._pace * dt)
         _, heading = split(route.aim - position)
         return heading, velocity, float(velocity.dot(heading))
+
+    def _land(self, left: float, speed: float, braking: float) -> tuple[float, float]:
+        """The speed from which this braking, eased off at the end, stops on the goal.
+
+        And the acceleration that brings the hand to that speed and keeps it there.
+        """
+        eased = max(braking, 0.01) / self._closing
+        stopping = math.sqrt(2 * eased * self._closing * left + eased**2) - eased
+        slowing = braking * speed * stopping / (stopping + eased) ** 2
+        return stopping, self._tracking * (stopping - speed) - slowing
 
     def _find_speeding(self, route: Route, speed: float) -> float:
         """The plan's acceleration along the way, in m/s², at the pace that it is played at."""
