@@ -30,13 +30,11 @@ class HandDynamics:
         self._lever = np.zeros((3, 3))
         self._damping = np.zeros((3, 3))
         self._friction = np.zeros((3, len(arm.ready)))
-        self._to_joints = np.zeros((len(arm.ready), 3))
+        self._sliding = np.zeros((len(arm.ready), 3))
         self._coriolis = np.zeros(3)
-        self._velocity, self._dq = np.zeros(3), np.zeros(len(arm.ready))
 
     def update(self, state: State) -> None:
         """Call this first, with each new state."""
-        self._velocity, self._dq = state.velocity, state.dq
         if abs(state.stamp - self._stamp) < REFRESH_TIME:
             return
         arm, self._stamp = self._arm, state.stamp
@@ -46,7 +44,7 @@ class HandDynamics:
         self.mass = self._inertia[:, :3].copy()
         self._lever = np.linalg.solve(self.mass, self._inertia[:, 3:])
         to_hand = self._inertia @ yielding.T
-        self._to_joints, self._friction = to_hand.T, to_hand * arm.friction
+        self._sliding, self._friction = to_hand.T / SLIDING_SPEED, to_hand * arm.friction
         self._damping = self._controller_damping + (to_hand * arm.damping) @ to_hand.T
         torque, swing = self._compute_coriolis(state)
         self._coriolis = to_hand @ torque - self._inertia @ swing
@@ -76,8 +74,7 @@ class HandDynamics:
 
     def compute_drag(self, velocity: Array) -> Array:
         """The force, in N, that keeps this velocity up against damping, friction and Coriolis."""
-        dq = self._dq + self._to_joints.dot(velocity - self._velocity)
-        friction = self._friction.dot(np.tanh(dq / SLIDING_SPEED))
+        friction = self._friction.dot(np.tanh(self._sliding.dot(velocity)))
         return self._damping.dot(velocity) + friction + self._coriolis
 
     def _compute_coriolis(self, state: State) -> tuple[Array, Array]:

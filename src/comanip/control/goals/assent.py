@@ -7,6 +7,7 @@ from comanip.messages import State
 
 TRAVELLING = 0.06  # m/s; a slower hand has no heading to judge
 STRAYING, HEADING_THERE = math.cos(math.radians(42)), math.cos(math.radians(25))
+BACKING = math.cos(math.radians(120))
 NEAR = 0.04  # m from the goal, within which a heading says little
 SAME_GOAL = 0.02  # m
 MISS = 0.06  # m
@@ -35,6 +36,7 @@ class Assent:
     def __init__(self, goal: Array, state: State) -> None:
         self.goal = goal
         self.is_given = True
+        self.has_strayed = False  # whether it was last withdrawn by heading elsewhere
         self._nearest = math.inf
         self._free = state.stamp
 
@@ -48,20 +50,23 @@ class Assent:
         way = self.goal - state.position
         (x, y, z), (vx, vy, vz) = way.tolist(), state.velocity.tolist()
         distance = max(math.hypot(x, y, z), 1e-9)
-        if z < NEAR and vz > 0:  # People lift a load before they carry it.
+        # People lift a load before they carry it, so height above the goal is no distance lost.
+        away = math.hypot(x, y, max(z, 0.0))
+        if z < NEAR and vz > 0:
             vz = z = 0.0
         speed, ahead = math.hypot(vx, vy, vz), math.hypot(x, y, z)
         has_heading = speed > TRAVELLING and ahead > NEAR
         heading = (x * vx + y * vy + z * vz) / (ahead * speed) if has_heading else math.nan
         if speed > TRAVELLING or measure_push(state, way / distance) > -HOLDING_FORCE:
             self._free = state.stamp
-        self._nearest = min(self._nearest, ahead) if self.is_given else ahead
+        self._nearest = min(self._nearest, away) if self.is_given else away
         if self.is_given:
             # The wrist gives way by centimetres, so a near miss says nothing.
             strays = heading < STRAYING and ahead * math.sqrt(1 - max(heading, 0) ** 2) > MISS
-            retreats = ahead > max(self._nearest + RETREAT, MISS)
+            retreats = away > max(self._nearest + RETREAT, MISS)
             is_held = state.stamp - self._free > HOLDING_TIME
             self.is_given = not (is_held or ((strays or retreats) and is_pushed(state)))
+            self.has_strayed = strays and heading > BACKING
         else:
             self.is_given = heading > HEADING_THERE
         return self.is_given

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from comanip.config import Config
+from comanip.control.goals.assent import is_pushed
 from comanip.control.guided_move import NEAR_GOAL, GuidedMove
 from comanip.control.phases.base import Context, Ending, Outcome, PhaseState
 from comanip.control.safety.allowance import Allowance
@@ -104,6 +105,8 @@ class InTrial(PhaseState):
         except Exception as error:  # A lab's own class must not take the command stream down.
             name = self._config.task.strategy
             return Ending(Reason.FAULT, f"The strategy {name} failed: {error!r}.")
+        if self._is_handover and finished and is_pushed(state):
+            return Ending(Reason.YIELDED, YIELDED)
         if self._is_handover and self._trial.is_past_transition(state.position):
             return Ending(Reason.TRANSITION, "The hand passed the transition point.")
         if self._has_stalled(state, finished):

@@ -6,17 +6,20 @@ from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.dynamics import HandDynamics
 from comanip.control.spring import Spring
-from comanip.control.strategies.lead import find_lag, lead_by, split
+from comanip.control.strategies.lead import find_lag, lead_by, shorten, split
 from comanip.messages import ZERO, State
 from comanip.model.arm import Arm
 
 NUDGE_FORCE, NUDGE_TIME = 6.0, 0.55  # N, s; no more than this may be an accident
 LEAST_FORCE = 1.0  # N
 SURE = 2.0  # standard deviations of the force's estimate
-FREE_TRAVEL = 0.012  # m
+FREE_TRAVEL = 0.016  # m
 TRAVEL_SHARE = 0.6  # of what a limp hand would travel
 TRAVEL_PER_IMPULSE = 0.5  # m/(N·s)
-BRAKING_TIME = 0.12  # s in which the robot takes its own share of the speed back
+SPENDING_TIME, BRAKING_TIME = (
+    0.2,
+    0.1,
+)  # s in which what is spare may be spent, and speed taken back
 STROKE_SPEED = 0.03  # m/s
 TURNING_BACK = -0.5  # the cosine between two strokes
 MOST_REVERSALS = 1
@@ -39,7 +42,6 @@ class Allowance:
         self._began, self._stamp = began, state.stamp
         self._added = 0.0  # m/s
         self._spare = FREE_TRAVEL  # m
-        self._is_spent = False
         self._last_stiffness = ZERO
         self._stroke, self._reversals = ZERO, 0
 
@@ -61,13 +63,21 @@ class Allowance:
         self._added = min(self._added + dt * (force - self._damping * self._added) / mass, speed)
         earned = TRAVEL_SHARE * (speed - self._added) + TRAVEL_PER_IMPULSE * self._effort(state)
         self._spare += dt * (earned - self._added)
-        needed = self._added * (BRAKING_TIME + 2 * self._lag)
-        self._is_spent = self._spare < needed + self._is_spent * FREE_TRAVEL
-        if self._is_spent and not leads:
-            braking = -mass * max(self._added, 0.0) / BRAKING_TIME * heading
-            spring = lead_by(braking, state, 0.0, self._stiffness, self._lag)
+        if not leads:
+            spring = self._keep_within(spring, state, mass, heading)
         self._last_stiffness = spring.stiffness
         return spring
+
+    def _keep_within(self, spring: Spring, state: State, mass: float, heading: Array) -> Spring:
+        """Bound the push along the way, so that the added speed runs out as the allowance does."""
+        affordable = max(self._spare, 0.0) / SPENDING_TIME
+        most = mass * (affordable - self._added) / BRAKING_TIME
+        force = spring.stiffness * (spring.rest - state.position - self._lag * state.velocity)
+        excess = float(force.dot(heading)) - most
+        if excess <= 0:
+            return spring
+        force = shorten(force - excess * heading, abs(most) + mass * affordable / BRAKING_TIME)
+        return lead_by(force, state, 0.0, self._stiffness, self._lag)
 
     def _effort(self, state: State) -> float:
         """In N, beyond what a nudge could be."""

@@ -46,7 +46,8 @@ class GoalInference:
 
     For a strategy that replans it fires sooner if a known goal is certain, and then keeps firing.
     Once the robot leads to a goal, the motion is the robot's own and no evidence: that goal stands
-    until the person withdraws their assent, or pushes towards another known one.
+    until the person withdraws their assent, or pushes towards another known one. A goal that the
+    operator asked for always stands.
     Where it cannot give a goal, a `Solve` says why.
     """
 
@@ -126,8 +127,7 @@ class GoalInference:
         return found
 
     def _find_goal(self, state: State, observed: bool) -> list[object]:
-        stands = self._led is not None and self._led[1].update(state)
-        if stands and (self._start or not is_pushed(state)):
+        if self._led and (self._start or (self._led[1].update(state) and not is_pushed(state))):
             return self._repeat(state)
         if self._start and not observed:
             only = self._expected.find_only_goal(self._start.position)

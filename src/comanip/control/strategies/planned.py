@@ -64,9 +64,11 @@ class Planned(Strategy):
         return lead_by(self._force, state, self.leads * self._firmest, self.stiffness, self._lag)
 
     def is_finished(self, trial: TrialContext, state: State) -> bool:
-        """A robot that cannot change its plan has nothing to lead to, once that is refused."""
-        refused = self._assent is not None and not self._assent.is_given
-        return self._is_handover and refused and not self.replans
+        """A refused hand-over is over, unless there is another goal to change to."""
+        if not self._is_handover or self._assent is None or self._assent.is_given:
+            return False
+        has_choice = trial.known_goals is not None and len(trial.known_goals.widths) > 1
+        return not (self.replans and has_choice and self._assent.has_strayed)
 
     def _agrees(self, trial: TrialContext, path: Path, state: State) -> bool:
         if self._route is None or path is not self._route.path:
