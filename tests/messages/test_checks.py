@@ -6,6 +6,7 @@ import dataclasses
 import enum
 import json
 import math
+import typing
 from types import SimpleNamespace
 
 import numpy as np
@@ -44,23 +45,30 @@ JSON = (None, True, "text", "\0", "\ud800", [], [[]], [None] * 3, [1, [2]], {}, 
 ROUNDS = 60  # for each topic
 
 
+def make_value(hint):
+    if typing.get_origin(hint) is typing.Literal:
+        return typing.get_args(hint)[0]
+    if typing.get_origin(hint) is tuple:
+        return tuple(make_value(part) for part in typing.get_args(hint) if part is not ...)
+    plain = {float: 0.02, int: 1, bool: False, str: "word"}
+    return plain[hint] if hint in plain else next(iter(hint))
+
+
 def make_example(kind, state):
     """A sound message of any kind, about the present moment."""
     if issubclass(kind, enum.Enum):
-        return next(iter(kind))
+        return make_value(kind)
     rows = np.tile(state.position, (3, 1))
     special = {
         m.State: state,
-        m.Cue: m.Cue("reach"),
         m.JointSample: m.JointSample(state.stamp + 0.004, ARM.joint_names, state.q, state.dq),
         m.Path: m.Path(state.stamp, np.array([0, 0.5, 1]), rows, 0 * rows, 0 * rows),
     }
     arrays = {(3,): state.position, (4,): state.orientation, (3, 3): 1e-4 * np.eye(3)}
-    plain = {float: 0.02, int: 1, bool: False, str: "word"}
 
     def fill(field):
         if field.shape is None:
-            return state.stamp if field.name == "stamp" else plain[field.hint]
+            return state.stamp if field.name == "stamp" else make_value(field.hint)
         return arrays.get(field.shape, np.full([n or 2 for n in field.shape], 0.3))
 
     if kind in special:

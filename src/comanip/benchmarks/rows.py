@@ -1,5 +1,6 @@
 """What a group of benchmarks is given, and what it gives back."""
 
+import os
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -16,12 +17,22 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Run:
-    """`reaches` is a file of recorded reaches, if the user gave one."""
+    """`reaches` is a file of recorded reaches, if the user gave one.
+
+    `source` is the `src` folder of another checkout, whose processes are to be measured.
+    """
 
     config: Config
     seed: int = 0
     quick: bool = False
     reaches: Path | None = None
+    source: Path | None = None
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The variables with which a process of ours runs the code that is measured."""
+        paths = (str(self.source), os.environ.get("PYTHONPATH", ""))
+        return {"PYTHONPATH": os.pathsep.join(filter(None, paths))} if self.source else {}
 
     def count(self, full: int, quick: int) -> int:
         """How many samples to take."""
@@ -40,6 +51,7 @@ class Row:
     at_most: float | None = None
     at_least: float | None = None
     p99_at_most: float | None = None
+    other: float | None = None  # the median of the checkout that ours is compared with
 
     @classmethod
     def of(cls, name: str, unit: str, samples: Iterable[float], **target: float) -> "Row":

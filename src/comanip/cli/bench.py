@@ -4,17 +4,17 @@ import dataclasses
 import importlib
 import os
 import platform
-import time
 from pathlib import Path
 
 import click
 
+from comanip.benchmarks.comparison import find_source, measure_other
 from comanip.benchmarks.rows import Run
 from comanip.benchmarks.tables import (
-    HEADINGS,
     find_table,
     format_cells,
     format_line,
+    list_headings,
     replace_table,
 )
 from comanip.cli.options import EXISTING_FILE, config_options, json_option, print_json
@@ -36,6 +36,7 @@ GROUPS = {
     "carries": "comanip.benchmarks.carries",
     "commands": "comanip.benchmarks.commands",
     "nodes": "comanip.benchmarks.live.nodes",
+    "plumbing": "comanip.benchmarks.live.plumbing",
     "long_run": "comanip.benchmarks.live.long_run",
 }
 
@@ -49,6 +50,11 @@ GROUPS = {
     "--update", "page", type=EXISTING_FILE, help="A Markdown page whose tables to rewrite."
 )
 @reach_options
+@click.option(
+    "--against",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Another checkout of comanip, to measure side by side.",
+)
 @json_option
 @config_options
 def bench(
@@ -57,6 +63,7 @@ def bench(
     seed: int,
     reaches: Path | None,
     page: Path | None,
+    against: Path | None,
     as_json: bool,
     config: Config,
 ) -> None:
@@ -73,15 +80,19 @@ def bench(
             f"`<!-- bench {chosen[0]} -->` and `<!-- end -->`."
         )
     show = (lambda line: None) if as_json else click.echo
-    show(format_line(HEADINGS))
+    source, other = (find_source(against), against.resolve().name) if against else (None, "")
+    show(format_line(list_headings(other)))
     for group in chosen:
         show(click.style(group, bold=True))
-        began, found = time.monotonic(), []
+        found = []
         try:
-            for row in importlib.import_module(GROUPS[group]).measure(run):
+            module = importlib.import_module(GROUPS[group])
+            theirs = measure_other(group, module, run, source) if source else {}
+            for ours in module.measure(run):
+                row = dataclasses.replace(ours, other=theirs.get(ours.name))
                 found.append(row)
                 rows.append({"group": group, **dataclasses.asdict(row), "met": row.met})
-                show(format_line(format_cells(row)))
+                show(format_line(format_cells(row, bool(other))))
         except SetupError as error:
             if groups:
                 raise
@@ -91,8 +102,8 @@ def bench(
         if page:
             command = f"comanip bench {group}" + " --quick" * quick + f" --seed {seed}" * bool(seed)
             command += f" --reaches {reaches.name}" if reaches else ""
-            caption = f"From `{command}`, which took {time.monotonic() - began:.0f} s."
-            replace_table(page, group, found, caption)
+            command += f" --against {other}" if other else ""
+            replace_table(page, group, found, f"From `{command}`.", other)
     if as_json:
         machine = {"platform": platform.platform(), "cores": os.cpu_count()}
         print_json({"seed": seed, "quick": quick, **machine, "rows": rows, "skipped": skipped})

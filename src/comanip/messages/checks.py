@@ -58,7 +58,8 @@ def check(message: Message) -> Message:
     """The same message, if its numbers are finite, of sane size, and in the right shapes."""
     if isinstance(message, m.JointSample):
         # StateEstimator checks the rest, since a bad sample must end in a Fault that says so.
-        _check_size(list_fields(m.JointSample)["stamp"], message.stamp)
+        if abs(message.stamp) > LARGEST_NUMBER:
+            raise ValueError(f"its stamp is over {LARGEST_NUMBER:.3g}")
         return message
     if not dataclasses.is_dataclass(message):
         return message
@@ -120,6 +121,11 @@ def _adapt(hint: Any) -> TypeAdapter[Any]:
     return TypeAdapter(hint)
 
 
+def _find_largest(values: Array, may_be_nan: bool) -> float:
+    sizes = np.abs(values)
+    return (np.fmax if may_be_nan else np.maximum).reduce(sizes, axis=None, initial=0.0)
+
+
 def _check_size(field: Field, value: Any) -> None:
     if isinstance(value, (tuple, list)):
         for item in value:
@@ -128,7 +134,7 @@ def _check_size(field: Field, value: Any) -> None:
         if len(value) > LONGEST_TEXT or b"\0" in value.encode():
             raise ValueError(f"its {field.name} is not text of up to {LONGEST_TEXT:,} characters")
     elif isinstance(value, (float, int, np.ndarray)):
-        sizes = np.abs(np.array(value, float))
-        largest = sizes.max(initial=0, where=~np.isnan(sizes) if field.may_be_nan else True)
+        is_array = isinstance(value, np.ndarray)
+        largest = _find_largest(value, field.may_be_nan) if is_array else abs(value)
         if not largest <= field.limit:
             raise ValueError(f"its {field.name} is not finite, or is over {field.limit:.3g}")

@@ -158,7 +158,7 @@ class Encoder:
             "geometry_msgs/msg/PoseWithCovarianceStamped", header=self.header(stamp), pose=pose
         )
 
-    def joint_state(self, stamp: float, names: Sequence[str], q: Array, dq: Numbers = ()) -> Any:
+    def joint_state(self, stamp: float, names: Sequence[str], q: Numbers, dq: Numbers = ()) -> Any:
         return self.make(
             "sensor_msgs/msg/JointState",
             header=self.header(stamp),
@@ -258,7 +258,7 @@ def decode_state(ros: Any, arm: "Arm | None") -> m.State:
     layout = read_layout(m.State, tuple(ros.name))
     if len(ros.position) != len(ros.name):
         raise ValueError(f"it has {len(ros.position)} numbers for {len(ros.name)} names")
-    state = layout.build(read_stamp(ros.header.stamp), np.array(ros.position, dtype=float))
+    state = layout.build(read_stamp(ros.header.stamp), ros.position.tolist())
     if arm:
         _require_joints(arm, state.q)
     return state

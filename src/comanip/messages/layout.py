@@ -1,6 +1,7 @@
 """A stamped message of numbers as one vector, in which form a stream is sent, read and checked."""
 
 import functools
+import math
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.messages.checks import (
+    LARGEST_ELEMENT,
     LARGEST_NUMBER,
     check,
     check_sense,
@@ -26,7 +28,8 @@ class Layout:
         self.names: list[str] = []
         self._places: list[tuple[str, slice | int]] = []
         self._scalars: dict[str, type] = {}
-        limits, lengths = [], set[int]()
+        self._unbounded: list[int] = []  # numbers that may be infinite
+        lengths: set[int] = set()
         for name, size in sizes.items():
             field, first = fields.get(name), len(self.names)
             if field is None:
@@ -39,35 +42,41 @@ class Layout:
                 lengths |= find_free_lengths(field, (size,))
                 self.names += [f"{name}[{index}]" for index in range(size)]
                 self._places.append((name, slice(first, first + size)))
-            limits += [field.limit] * size
+            if field.limit == math.inf:
+                self._unbounded += range(first, first + size)
         if len(lengths) > 1:
             raise ValueError(f"its lists need one length, not {sorted(lengths)}")
-        self._limits = np.array(limits)
 
     @classmethod
     def of(cls, message: Any) -> "Layout":
         names = [name for name in list_fields(type(message)) if name != "stamp"]
         return cls(type(message), {name: np.size(getattr(message, name)) for name in names})
 
-    def pack(self, message: Any) -> Array:
-        numbers = np.empty(len(self.names))
-        for name, place in self._places:
-            numbers[place] = getattr(message, name)
-        return numbers
+    def pack(self, message: Any) -> list[float]:
+        values: list[float] = []
+        for name, _ in self._places:
+            value = getattr(message, name)
+            values += [float(value)] if name in self._scalars else value.tolist()
+        return values
 
-    def split(self, numbers: Array) -> dict[str, Any]:
-        return {name: numbers[place] for name, place in self._places}
+    def mark(self, stamp: float, numbers: Array) -> Any:
+        """A message that holds just these numbers, whatever types its fields should have."""
+        return self.kind(stamp=stamp, **{name: numbers[place] for name, place in self._places})
 
-    def build(self, stamp: float, numbers: Array) -> Any:
-        values = self.split(numbers)
-        for name, kind in self._scalars.items():
-            values[name] = kind(values[name])
-        return self.kind(stamp=stamp, **values)
+    def build(self, stamp: float, values: list[float]) -> Any:
+        numbers, scalars = np.array(values), self._scalars
+        fields = {
+            name: scalars[name](values[place]) if name in scalars else numbers[place]
+            for name, place in self._places
+        }
+        return self.kind(stamp=stamp, **fields)
 
-    def unpack(self, stamp: float, numbers: Array) -> Any:
+    def unpack(self, stamp: float, values: list[float]) -> Any:
         """As `check(build(…))`, at a tenth of the cost for a sound message."""
-        message = self.build(stamp, numbers)
-        is_sane = abs(stamp) <= LARGEST_NUMBER and (np.abs(numbers) <= self._limits).all()
+        message, bounded = self.build(stamp, values), values.copy()
+        for index in self._unbounded:
+            bounded[index] = min(abs(values[index]), 1.0)  # NaN stays
+        is_sane = abs(stamp) <= LARGEST_NUMBER and math.hypot(*bounded) <= LARGEST_ELEMENT
         return check_sense(message) if is_sane else check(message)
 
 

@@ -116,7 +116,7 @@ class Pacing:
 
     def _expect_plan(self) -> None:
         self._due.pop("the plan", None)
-        if self._phase not in PLANNING_PHASES:
+        if self._phase is not Phase.OBSERVING:  # Later, a goal may need no new plan.
             self._unsolved.clear()
         while self._unsolved and self._unsolved[0] <= self._answered + SAME_STAMP:
             self._unsolved.popleft()

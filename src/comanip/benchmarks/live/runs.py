@@ -1,106 +1,90 @@
-"""Measurements of the live nodes, each in a process of its own as `ros2 launch` starts them."""
+"""The nodes of a checkout, run as on hardware, around this checkout's simulated robot."""
 
 import contextlib
 import os
+import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from unittest import mock
+from typing import Any
 
 import psutil
 
-from comanip import messages as m
-from comanip.benchmarks.live.swinging_arm import SAMPLE_PERIOD, SwingingArm
-from comanip.benchmarks.live.timing import STALL, LiveTiming
-from comanip.config import Config
-from comanip.control.safety.liveness import WATCHED_NODES
+from comanip.benchmarks.rows import Run
 from comanip.errors import SetupError
-from comanip.ros.bringup.system import STAGE_NODES, describe_nodes, describe_simulation
+from comanip.ros.bringup.system import STAGE_NODES, describe_nodes
 from comanip.ros.clients.live_run import LiveRun, start_live_run
 from comanip.ros.runtime.options import NodeOptions
 
-MAX_LOAD = 60  # % of a core
-MAX_MEMORY = 800  # MB
+MAX_LOAD = 33  # % of a core
+MAX_MEMORY = 400  # MB
+STALL = 120.0  # s without progress
+# The robot keeps to the wall clock, and waits for nobody.
+CONDITIONS = {"task.name": "sync", "sim.patience": 0.0, "sim.speed": 1.0, "robot.payload_mass": 1.5}
 
 
 @dataclass(frozen=True)
 class Usage:
-    """Of the four nodes together. `memory` counts a shared library once for each node."""
+    """Of the four nodes together, at one moment."""
 
-    seconds: float  # of joint states so far
+    time: float  # s
     cpu: float  # s
-    memory: float  # bytes
+    memory: float  # bytes; a shared library counts once for each node
+    shared_memory: float  # bytes; it is divided among the processes that use it
 
     @classmethod
-    def of(cls, run: LiveRun, seconds: float) -> "Usage":
+    def of(cls, run: LiveRun) -> "Usage":
         nodes = [psutil.Process(run.nodes.processes[name].pid) for name in STAGE_NODES]
-        cpu = sum(sum(node.cpu_times()[:2]) for node in nodes)
-        return cls(seconds, cpu, sum(node.memory_info().rss for node in nodes))
+        cpu, now = sum(sum(node.cpu_times()[:2]) for node in nodes), time.monotonic()
+        sizes = [node.memory_full_info() for node in nodes]
+        return cls(now, cpu, sum(size.rss for size in sizes), sum(size.pss for size in sizes))
 
     def load_since(self, earlier: "Usage") -> float:
-        """The share of a core."""
-        return (self.cpu - earlier.cpu) / (self.seconds - earlier.seconds)
-
-
-def time_start(config: Config, cold: bool) -> tuple[float, float]:
-    """Seconds until every node is at work, and until the simulated arm is armed and ready."""
-    with tempfile.TemporaryDirectory() as cache:
-        environment = {"COMANIP_CACHE": cache} if cold else {}
-        began = time.monotonic()
-        with mock.patch.dict(os.environ, environment), _simulate(config) as run:
-            heard: set[object] = set()
-            kind: type
-            for kind in (m.Heartbeat, m.Phase):
-                run.observer.listen(kind, heard.add)
-            for kind in (m.State, m.Command):
-                run.observer.listen(kind, lambda message: heard.add(type(message)))
-            at_work = {m.State, m.Command, *map(m.Heartbeat, WATCHED_NODES)}
-            _require(run.wait(lambda: heard >= at_work, STALL))
-            started = time.monotonic() - began
-            _require(run.wait(lambda: m.Phase.READY in heard, STALL))
-            return started, time.monotonic() - began
-
-
-def time_trials(
-    config: Config, trials: int, advance: Callable[[], object]
-) -> tuple[LiveTiming, Usage, Usage]:
-    """Simulated trials, with the usage after the first and the last. The recorder runs too."""
-    with _simulate(config.with_values({"sim.trials": trials, "task.name": "sync"})) as run:
-        timing, usage, more = LiveTiming(run), [], True
-        while more:
-            more = timing.follow_trial()
-            usage.append(Usage.of(run, timing.samples * SAMPLE_PERIOD))
-            advance()
-    return timing, usage[0], usage[-1]
-
-
-def run_long(config: Config, trials: int, advance: Callable[[], object]) -> list[Usage]:
-    """The usage after each of many short trials, fed in as fast as the nodes take them."""
-    config = config.with_values({"task.name": "sync"})
-    specs = describe_nodes(config, NodeOptions(command_controller=False), sim_time=True)
-    with tempfile.TemporaryDirectory() as logs, start_live_run(specs, config, Path(logs)) as run:
-        arm, usage = SwingingArm(run), list[Usage]()
-        deadline = time.monotonic() + STALL
-        while len(usage) < trials:
-            run.nodes.check()
-            _require(time.monotonic() < deadline)
-            if arm.play_trial():
-                usage.append(Usage.of(run, arm.now))
-                deadline = time.monotonic() + STALL
-                advance()
-    return usage
+        """In % of a core."""
+        return 100 * (self.cpu - earlier.cpu) / (self.time - earlier.time)
 
 
 @contextlib.contextmanager
-def _simulate(config: Config) -> Iterator[LiveRun]:
+def start_nodes(
+    run: Run, values: Mapping[str, Any], environment: Mapping[str, str] | None = None
+) -> Iterator[LiveRun]:
+    """With the watchdog and the recorder, as a launch starts them."""
+    people = {"sim.seed": run.seed, "sim.reaches": str(run.reaches or "")}
+    config = run.config.with_values({**CONDITIONS, **people, **values})
     with tempfile.TemporaryDirectory() as folder:
-        specs = describe_simulation(config, str(Path(folder, "bag")))
-        with start_live_run(specs, config, Path(folder, "logs")) as run:
-            yield run
+        options = NodeOptions(description_topic="robot_description", record=f"{folder}/bag")
+        specs = describe_nodes(config, options, sim_time=False, extra=("simulator",))
+        robot = [spec for spec in specs if spec.name == "simulator"]
+        with start_live_run(robot, config, Path(folder, "logs")) as live:
+            live.nodes.environment |= {**run.environment, **(environment or {})}
+            for spec in specs:  # Another checkout may not know this simulator's parameters.
+                known = {k: v for k, v in spec.parameters.items() if not k.startswith("sim.")}
+                known["task.strategy"] = config.task.strategy
+                live.nodes.start([] if spec in robot else [replace(spec, parameters=known)])
+            yield live
 
 
-def _require(in_time: bool) -> None:
+@contextlib.contextmanager
+def two_cores_and_one_busy() -> Iterator[None]:
+    """For this process and all that it starts, one of which computes without end."""
+    usual = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(usual)[:2])
+    endless = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: sum(range(10**6))"
+    try:
+        with subprocess.Popen([sys.executable, "-c", endless], start_new_session=True) as busy:
+            try:
+                yield
+            finally:
+                busy.kill()
+    finally:
+        os.sched_setaffinity(0, usual)
+
+
+def require_progress(in_time: bool, problem: str = "") -> None:
     if not in_time:
-        raise SetupError(f"The nodes made no progress for {STALL:g} s: try `comanip demo`.")
+        raise SetupError(
+            f"The nodes made no progress for {STALL:g} s: try `comanip demo`. {problem}".strip()
+        )

@@ -31,7 +31,7 @@ class Arming:
 
     def __init__(self, node: ComanipNode) -> None:
         self.following = Finding(f.FOLLOWING, Level.OK, "It is tried at each arming.")
-        self._config = node.config
+        self._config, self._loop = node.config, node.loop
         self._findings: list[Finding] = []
         self._silence = Silence(LONGEST_STEP)
         self._probe: WristProbe | None = None
@@ -96,6 +96,7 @@ class Arming:
         if self._probe:
             self._probe = None
             self._outcome.set_result(reason)
+            self._loop.resume_tasks()
 
     def _note(self, findings: list[Finding]) -> None:
         self._findings = findings

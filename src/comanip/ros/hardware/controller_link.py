@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from comanip.control.controllers.adapter import CommandAdapter, make_adapter
 from comanip.messages import Command, State
 from comanip.messages.encoding import Encoder
@@ -88,5 +86,5 @@ class ControllerLink:
             self._support.send(target, urgent)
 
     def _send_pose(self, command: Command) -> None:
-        pose = np.concatenate((command.position, command.orientation))
+        pose = command.position.tolist() + command.orientation.tolist()
         self._poses.publish(self._template.fill(command.stamp, pose))

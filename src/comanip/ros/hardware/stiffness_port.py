@@ -15,12 +15,13 @@ from comanip.ros.runtime.node import ComanipNode
 from comanip.ros.runtime.template import MessageTemplate
 
 REPEAT_PERIOD = 0.25  # s; a controller that was restarted or released must hear it again
+TOPIC_REPEAT_PERIOD = 0.04  # s
 ANSWER_TIMEOUT = 0.5  # s, after which a call is given up and made again
 LEAST_CALL_GAP = 0.02  # s; the controller's own filter smooths over ten times as long
 
 
 class StiffnessTopic:
-    """Publishes every stiffness: CRISP forgets it on activation."""
+    """Publishes each change at once, and repeats what stays: CRISP forgets it on activation."""
 
     held: Array | None = None
     silence = 0.0
@@ -33,10 +34,16 @@ class StiffnessTopic:
         self._publisher = node.create_publisher(
             ros_class(self._type), settings.stiffness_topic, qos(Delivery.EVENT, 1)
         )
+        self._sent: list[float] = []
+        self._sent_at = -math.inf
 
     def send(self, command: Command, urgent: bool = False) -> None:
-        stamp = None if self._type == NUMBERS else command.stamp
-        self._publisher.publish(self._template.fill(stamp, command.stiffness))
+        stiffness = command.stiffness.tolist()
+        is_due = abs(command.stamp - self._sent_at) >= TOPIC_REPEAT_PERIOD
+        if urgent or is_due or stiffness != self._sent:
+            self._sent, self._sent_at = stiffness, command.stamp
+            stamp = None if self._type == NUMBERS else command.stamp
+            self._publisher.publish(self._template.fill(stamp, stiffness))
 
     def _build(self, stamp: float, stiffness: Array) -> Any:
         if self._type == NUMBERS:

@@ -7,7 +7,6 @@ from typing import Any
 
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.clock import Clock, ClockType
 from rclpy.task import Future
 from std_srvs.srv import Trigger
 
@@ -60,9 +59,8 @@ class AuthorityNode(StageNode):
         self._arming = Arming(self)
         self._diagnostics = FindingsPublisher(self, DIAGNOSTICS)
         self._readiness: Readiness | None = None
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(HEARTBEAT_PERIOD, self._beat, clock=steady)
-        self.create_timer(DIAGNOSTICS_PERIOD, self._diagnose, clock=steady)
+        self.create_timer(HEARTBEAT_PERIOD, self._beat)
+        self.create_timer(DIAGNOSTICS_PERIOD, self._diagnose)
         # Arming takes a moment, in which `disarm` and `stop` must still be answered.
         group = ReentrantCallbackGroup()
         for request in Request:

@@ -68,7 +68,8 @@ class SimulatorNode(ComanipNode):
             self._state.publish_samples()
             if rig.is_tick:
                 self._tick()
-            self._time.let_pass(STEP if self._time.pacing.all_started else STEP / STARTING_SPEED)
+            is_starting = self.config.sim.patience and not self._time.pacing.all_started
+            self._time.let_pass(STEP / STARTING_SPEED if is_starting else STEP)
 
     def close(self) -> None:
         self._rig.close()

@@ -6,8 +6,9 @@ rclpy's executor rebuilds its wait set in Python for every message, which takes 
 it was published. Services, clients and actions are rare, and stay with the executor.
 """
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import Any
 
@@ -16,10 +17,13 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 
-HOUSEKEEPING_PERIOD = 0.2  # s
-SERVICE_PERIOD = 0.01  # s; looking at a node's services takes longer than the rest of a turn
+HOUSEKEEPING_PERIOD = 2.0  # s; a turn of the executor takes as long as five of ours
+SERVICE_PERIOD = 0.02  # s; looking at a node's services takes longer than the rest of a turn
 # A reply, the task that it finishes and that task's callback take one turn each.
 EXECUTOR_TURNS = 3
+
+# When it was published and when it arrived, in ns since 1970; its callback; the message.
+Taken = tuple[int, int, Callable[[Any], object], Any]
 
 
 class LoopGroup(CallbackGroup):
@@ -35,109 +39,138 @@ class LoopGroup(CallbackGroup):
         """Nothing began."""
 
 
+class NotingExecutor(SingleThreadedExecutor):
+    """A node wakes its executor whenever it gains or loses a subscription, timer or service."""
+
+    was_woken = True
+
+    def wake(self) -> None:
+        self.was_woken = True
+        super().wake()
+
+
 class Loop:
-    """Serves one node, on the thread that calls `turn`."""
+    """Serves one node, on the thread that calls `turn`. All timers go by the steady clock."""
 
     def __init__(self, node: Node) -> None:
         self.lazy: set[Any] = set()  # subscriptions that wait for something else to wake the loop
+        self.on_demand: set[Any] = set()  # subscriptions that only `take` and `deliver` read
         self.newest_only: set[Any] = set()  # subscriptions that skip all but their last message
-        self.on_demand: set[Any] = set()  # subscriptions that only `take_newest` reads
         self.last_turn = time.monotonic()
-        self.arrival = 0  # ns since 1970, of the message that is being delivered
+        self.published = self.arrival = 0  # ns since 1970, of the message being delivered
         self._node = node
         self._group = LoopGroup()
-        self._executor = SingleThreadedExecutor(context=node.context)
+        self._executor = NotingExecutor(context=node.context)
         self._executor.add_node(node)
-        self._entities: list[list[Any]] = []
+        self._never = node.create_guard_condition(lambda: None)  # rcl refuses an empty wait set
+        self._wait_set: Any = None
+        self._watched: list[tuple[Callable[[Any], object], Any]] = []
+        self._services: list[Any] = []
+        self._has_clients = False
+        self._by_pointer: dict[int, Any] = {}
+        self._timers: dict[Any, float] = {}  # when each is due
+        self._next_timer = math.inf
         self._next_housekeeping = self._next_service_look = 0.0
 
     def turn(self, timeout: float, after_messages: Callable[[], object] | None = None) -> None:
         """Wait up to `timeout` seconds, then run the callbacks of messages, timers and services."""
-        node = self._node
-        kinds = (node.subscriptions, node.timers, node.services, node.clients)
-        entities: list[list[Any]] = [[*kind] for kind in kinds]
-        if entities != self._entities:
-            self._adopt(entities)
-        waits = self._wait_set
+        if self._executor.was_woken:
+            self._adopt()
+        waits, now = self._wait_set, time.monotonic()
         waits.clear_entities()
-        for add, handle in self._handles:
+        for add, handle in self._watched:
             add(handle)
-        if (now := time.monotonic()) >= self._next_service_look:
+        if looks_at_services := now >= self._next_service_look:
             self._next_service_look = now + SERVICE_PERIOD
-            for service in entities[2]:
-                waits.add_service(service.handle)
+            for handle in self._services:
+                waits.add_service(handle)
         else:
             timeout = min(timeout, SERVICE_PERIOD)
-        waits.wait(int(timeout * 1e9))
+        waits.wait(int(max(min(timeout, self._next_timer - now), 0.0) * 1e9))
 
-        self.last_turn = time.monotonic()
-        self._deliver(waits.get_ready_entities("subscription"))
+        self.last_turn = now = time.monotonic()
+        ready = [self._by_pointer[pointer] for pointer in waits.get_ready_entities("subscription")]
+        is_called = (looks_at_services and waits.get_ready_entities("service")) or (
+            self._has_clients and waits.get_ready_entities("client")
+        )
+        self.deliver((*ready, *self.lazy))
         if after_messages:
             after_messages()
-        for timer in entities[1]:
-            if timer in node.timers and timer.handle.is_timer_ready():
-                timer.handle.call_timer()
-                timer.callback()
-        if waits.get_ready_entities("service") or waits.get_ready_entities("client"):
-            self._run_executor(EXECUTOR_TURNS)
-        elif self.last_turn > self._next_housekeeping:
-            self._run_executor(EXECUTOR_TURNS if entities[3] else 1)
+        if now >= self._next_timer:
+            self._run_timers(now)
+        if is_called or now > self._next_housekeeping:
+            self._next_housekeeping = now + HOUSEKEEPING_PERIOD
+            for _ in range(EXECUTOR_TURNS if is_called or self._has_clients else 1):
+                self._executor.spin_once(timeout_sec=0)
 
-    def take_newest(self, subscription: Any) -> Any:
-        """The last message that waits, or None."""
-        taken = self._take_all(subscription)
-        return taken[-1][-1] if taken else None
+    def resume_tasks(self) -> None:
+        """Say that a future is done, which a service's coroutine awaits."""
+        self._next_housekeeping = 0.0
 
     def set_lazy(self, subscription: Any, lazy: bool) -> None:
         """Change, while the loop runs, whether a subscription wakes it."""
         if lazy != (subscription in self.lazy):
             self.lazy ^= {subscription}
-            self._entities = []
+            self._executor.was_woken = True
 
-    def _adopt(self, entities: list[list[Any]]) -> None:
-        self._entities = entities
-        subscriptions, timers, services, clients = entities
-        for entity in subscriptions + timers:
-            entity.callback_group = self._group
-        self._wait_set = waits = rclpy_implementation.WaitSet(
-            len(subscriptions), 0, len(timers), len(clients), len(services), 0,
-            self._node.context.handle,
-        )  # fmt: skip
-        unwatched = self.lazy | self.on_demand
-        self._handles = [
-            *((waits.add_subscription, s.handle) for s in subscriptions if s not in unwatched),
-            *((waits.add_timer, timer.handle) for timer in timers),
-            *((waits.add_client, client.handle) for client in clients),
-        ]
-        self._by_pointer = {s.handle.pointer: s for s in subscriptions}
-
-    def _deliver(self, ready: list[int]) -> None:
-        batch = []
-        for subscription in [*(self._by_pointer[pointer] for pointer in ready), *self.lazy]:
-            taken = self._take_all(subscription)
-            batch += taken[-1:] if subscription in self.newest_only else taken
+    def deliver(self, subscriptions: Iterable[Any]) -> None:
+        """Run the callbacks of what waits for these subscriptions."""
+        batch: list[Taken] = []
+        for subscription in subscriptions:
+            if taken := self.take(subscription):
+                batch += taken[-1:] if subscription in self.newest_only else taken
         batch.sort(key=itemgetter(0))
-        for _, self.arrival, callback, message in batch:
+        for self.published, self.arrival, callback, message in batch:
             callback(message)
 
-    def _take_all(self, subscription: Any) -> list[tuple[int, int, Any, Any]]:
-        taken = []
+    def take(self, subscription: Any) -> list[Taken]:
+        """What waits for a subscription, oldest first."""
+        taken: list[Taken] = []
+        take, ros_class, raw = (
+            subscription.handle.take_message,
+            subscription.msg_type,
+            subscription.raw,
+        )
         published = 0
-        take, ros_class = subscription.handle.take_message, subscription.msg_type
-        # Bounded, so that a publisher that outruns us cannot keep the timers waiting.
-        for _ in range(max(1, subscription.qos_profile.depth)):
-            result = take(ros_class, subscription.raw)
-            if result is None:
-                break
+        while result := take(ros_class, raw):
             message, info = result
             # A step of the publisher's clock must not reorder its own messages.
             published = max(published, info["source_timestamp"])
             # Humble's Cyclone gives no time of arrival, and Fast DDS none within a process.
             arrival = info["received_timestamp"] or published or time.time_ns()
             taken.append((published, arrival, subscription.callback, message))
+            if len(taken) >= subscription.qos_profile.depth:
+                break  # A publisher that outruns us must not keep the timers waiting.
         return taken
 
-    def _run_executor(self, turns: int) -> None:
-        self._next_housekeeping = time.monotonic() + HOUSEKEEPING_PERIOD
-        for _ in range(turns):
-            self._executor.spin_once(timeout_sec=0)
+    def _adopt(self) -> None:
+        node, self._executor.was_woken = self._node, False
+        subscriptions, timers, clients = [*node.subscriptions], [*node.timers], [*node.clients]
+        for entity in subscriptions + timers:
+            entity.callback_group = self._group
+        self.lazy.intersection_update(subscriptions)
+        unwatched = self.lazy | self.on_demand
+        watched = [s.handle for s in subscriptions if s not in unwatched]
+        self._services = [service.handle for service in node.services]
+        self._wait_set = waits = rclpy_implementation.WaitSet(
+            len(watched), 1, 0, len(clients), len(self._services), 0, node.context.handle
+        )
+        self._watched = [
+            (waits.add_guard_condition, self._never.handle),
+            *((waits.add_subscription, handle) for handle in watched),
+            *((waits.add_client, client.handle) for client in clients),
+        ]
+        self._has_clients = bool(clients)
+        self._by_pointer = {s.handle.pointer: s for s in subscriptions}
+        now = time.monotonic()
+        self._timers = {t: self._timers.get(t, now + t.timer_period_ns / 1e9) for t in timers}
+        self._next_timer = min(self._timers.values(), default=math.inf)
+
+    def _run_timers(self, now: float) -> None:
+        for timer, due in [*self._timers.items()]:
+            if due <= now:
+                period = timer.timer_period_ns / 1e9
+                self._timers[timer] = due + period if due + period > now else now + period
+                if timer in self._node.timers and not timer.is_canceled():
+                    timer.callback()
+        self._next_timer = min(self._timers.values(), default=math.inf)

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rclpy.node import Node
-from rclpy.serialization import deserialize_message
+from rclpy.serialization import deserialize_message, serialize_message
 
 from comanip.config import Config, declarations, flatten, load_config
 from comanip.errors import ComanipError, SetupError
-from comanip.messages import Command, JointSample, Path, State, WrenchSample
+from comanip.messages import Heartbeat, JointSample, Path, State
 from comanip.messages.checks import check
 from comanip.messages.encoding import Encoder, peek_stamp
 from comanip.messages.topics import STRING, TOPICS, UNUSABLE, Delivery, Topic
@@ -21,7 +21,7 @@ from comanip.ros.runtime.loop import Loop
 from comanip.ros.runtime.options import NodeOptions, read_options
 from comanip.ros.runtime.parameters import declare, given_values
 from comanip.ros.runtime.path_bytes import deserialise_path, serialise_path
-from comanip.ros.runtime.template import Stream
+from comanip.ros.runtime.streams import READ, WRITTEN, StreamReader, make_writer
 
 if TYPE_CHECKING:
     from comanip.model.arm import Arm
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 LONGEST_WAIT = 0.1  # s between looks at `running`
 DESCRIPTION_TIMEOUT = 30.0  # s
 CLOCK = "rosgraph_msgs/msg/Clock"
-STREAMS = (State, Command, WrenchSample)  # sent and read as a `Stream`
+HEARTBEATS = 16  # that are remembered, since each node sends the same bytes again and again
 
 
 class ComanipNode(Node):
@@ -47,8 +47,8 @@ class ComanipNode(Node):
         self.loop = Loop(self)
         self.options, values = read_options(given_values(self))
         self.config = config or load_config(overrides=values)
-        self._offered: dict[type, tuple[Topic, Any]] = {}
-        self._streams: dict[object, Stream] = {}
+        self._publishers_by_kind: dict[type, Any] = {}
+        self._writers: dict[type, Callable[[Any], Any]] = {}
         self._simulated_time = 0.0
         self._clock_topic = self._take_over_clock() if self.uses_simulated_time else None
         declare(self, declarations(), flatten(self.config), self.writable)
@@ -62,7 +62,7 @@ class ComanipNode(Node):
         """Seconds on the clock that silences are measured by: a simulation's, or a steady one."""
         if self._clock_topic is None:
             return time.monotonic()
-        if raw := self.loop.take_newest(self._clock_topic):
+        for *_, raw in self.loop.take(self._clock_topic):
             self._simulated_time = peek_stamp(raw)
         return self._simulated_time
 
@@ -113,8 +113,7 @@ class ComanipNode(Node):
     def offer(self, *kinds: type) -> None:
         """Create the publishers for these message types. No endpoint may appear mid-trial."""
         for kind in kinds:
-            topic = self.topic(kind)
-            self._offered[kind] = (topic, self.create_topic_publisher(topic))
+            self._publishers_by_kind[kind] = self.create_topic_publisher(self.topic(kind))
 
     def create_topic_publisher(self, topic: Topic) -> Any:
         # A late joiner gets the present value of a latched topic, not its history.
@@ -125,13 +124,20 @@ class ComanipNode(Node):
 
     def say(self, message: object) -> None:
         """Publish a message of an offered type."""
-        topic, publisher = self._offered[type(message)]
-        if isinstance(message, STREAMS):
-            publisher.publish(self._find_stream(message).write(message))
-        elif isinstance(message, Path):
-            publisher.publish(serialise_path(self.encoder, message))
-        else:
-            publisher.publish(topic.encode(self.encoder, message))
+        kind = type(message)
+        if kind not in self._writers:
+            self._writers[kind] = self._make_writer(message)
+        self._publishers_by_kind[kind].publish(self._writers[kind](message))
+
+    def _make_writer(self, example: object) -> Callable[[Any], Any]:
+        encode = functools.partial(TOPICS[type(example)].encode, self.encoder)
+        if isinstance(example, WRITTEN):
+            return make_writer(self.encoder, example)
+        if isinstance(example, Path):
+            return functools.partial(serialise_path, self.encoder)
+        if isinstance(example, Heartbeat):
+            return functools.cache(lambda beat: serialize_message(encode(beat)))
+        return encode
 
     def listen(
         self,
@@ -149,14 +155,12 @@ class ComanipNode(Node):
         other message. With `newest_only`, a message that has been superseded is skipped.
         So is one that `skips` picks out, before it is decoded.
         """
-        topic = self.topic(kind)
-        if kind in STREAMS:
-            _ = self.encoder  # It may wait for the description, which a callback cannot.
+        topic, decode = self.topic(kind), self.make_decoder(kind)
 
         def receive(raw: bytes) -> None:
             try:
                 if not (skips and skips(raw)):
-                    callback(self.decode(kind, raw))
+                    callback(decode(raw))
             except ComanipError as error:
                 self.get_logger().error(str(error), throttle_duration_sec=2.0)
 
@@ -173,27 +177,27 @@ class ComanipNode(Node):
             self.loop.newest_only.add(subscription)
         return subscription
 
-    def decode(self, kind: type | Topic, raw: bytes) -> Any:
-        """The checked message in these bytes. Raises InputError if there is none."""
-        try:
-            if kind in self._streams and (message := self._streams[kind].read(raw)):
-                return message
-            if kind is Path and (message := deserialise_path(raw)):
-                return check(message)
-            topic = self.topic(kind)
-            ros = deserialize_message(raw, ros_class(topic.ros_type))
-        except UNUSABLE as error:
-            raise self.topic(kind).refuse(error) from error
-        message = topic.decode(ros, self.arm if kind is State else None)
-        if kind in STREAMS:
-            self._find_stream(message)
-        return message
+    def make_decoder(self, kind: type | Topic) -> Callable[[bytes], Any]:
+        """From bytes to the checked message. It raises InputError if they hold none."""
+        topic = self.topic(kind)
+        ros_type, arm = ros_class(topic.ros_type), self.arm if kind is State else None
+        stream = StreamReader(self.encoder) if kind in READ else None
 
-    def _find_stream(self, message: object) -> Stream:
-        kind = type(message)
-        if kind not in self._streams:
-            self._streams[kind] = Stream(TOPICS[kind], self.encoder, message)
-        return self._streams[kind]
+        def decode(raw: bytes) -> Any:
+            try:
+                if stream and (message := stream.read(raw)):
+                    return message
+                if kind is Path and (message := deserialise_path(raw)):
+                    return check(message)
+                ros = deserialize_message(raw, ros_type)
+            except UNUSABLE as error:
+                raise topic.refuse(error) from error
+            message = topic.decode(ros, arm)
+            if stream:
+                stream.learn(message, ros, raw)
+            return message
+
+        return functools.lru_cache(HEARTBEATS)(decode) if kind is Heartbeat else decode
 
     def spin(self, until: Callable[[], object] = lambda: False, timeout: float = math.inf) -> bool:
         """Run callbacks until `until()` holds, and say whether it did before the end."""

@@ -8,7 +8,7 @@ from comanip.ros.runtime.interfaces import QUEUE_DEPTH
 from comanip.ros.runtime.node import ComanipNode
 
 # How much filtered state may wait behind a solve, in seconds. The rest is dropped.
-STATE_BACKLOG = 0.2
+STATE_BACKLOG = 0.3
 
 
 class StageNode(ComanipNode):
@@ -16,6 +16,7 @@ class StageNode(ComanipNode):
 
     stage_class: ClassVar[Any]
     lazy_inputs: ClassVar[tuple[type, ...]] = ()  # read in order, but without waking the node
+    inputs_on_demand: ClassVar[tuple[type, ...]] = ()  # read when the subclass asks for them
     local_inputs: ClassVar[tuple[type, ...]] = ()  # given to `deliver` by the subclass itself
 
     def __init__(self, name: str) -> None:
@@ -37,6 +38,8 @@ class StageNode(ComanipNode):
             newest_only=kind is Goal,
             depth=depths.get(kind, QUEUE_DEPTH),
         )
+        if kind in self.inputs_on_demand:
+            self.loop.on_demand.add(self.inputs[kind])
 
     def deliver(self, message: object) -> None:
         for output in self.stage.handle(message):

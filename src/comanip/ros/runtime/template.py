@@ -1,4 +1,8 @@
-"""Streams whose messages differ only in stamp and numbers, serialised once and then filled in."""
+"""Streams whose messages differ only in stamp and numbers, sent and read without rclpy's objects.
+
+rclpy serialises one message with marks for its numbers. Where the marks land says where the
+numbers of every later message lie, so nothing here knows a message's definition.
+"""
 
 import struct
 from collections.abc import Callable, Sequence
@@ -8,12 +12,12 @@ import numpy as np
 from rclpy.serialization import serialize_message
 
 from comanip.arrays import Array
-from comanip.messages.encoding import Encoder, Numbers, peek_stamp, split_stamp
-from comanip.messages.layout import Layout
-from comanip.messages.topics import JOINT_STATE, Topic
+from comanip.messages.encoding import Encoder, Numbers, split_stamp
 
 START = 4  # CDR aligns numbers from its fifth byte on
+AFTER_STAMP = 12
 COUNT = 4  # bytes before each sequence
+_STAMP = struct.Struct("<iI")
 
 
 class MessageTemplate:
@@ -26,45 +30,51 @@ class MessageTemplate:
     def __init__(self, build: Callable[[float, Array], Any], size: int, tail: int = 0) -> None:
         marks: Array = np.arange(size, dtype=np.float64) + np.pi
         self._raw = bytearray(serialize_message(build(0.0, marks)))
+        slots = np.frombuffer(bytes(self._raw), "<f8", (len(self._raw) - START) // 8, START)
+        places = np.array([np.flatnonzero(np.abs(slots) == x).item() for x in marks], int)
         if tail:
-            del self._raw[self._raw.index(marks[-1].tobytes()) + marks.itemsize + tail :]
-        self._slots = np.frombuffer(self._raw, "<f8", (len(self._raw) - START) // 8, START)
-        sizes = np.abs(self._slots)  # A message may hold a number's opposite.
-        self._places = np.array([np.flatnonzero(sizes == x).item() for x in marks], int)
-        self._signs = np.sign(self._slots[self._places])
+            del self._raw[START + 8 * (places[-1] + 1) + tail :]
+        self._is_negated = bool((slots[places] < 0).any())  # as a wrench is
+        # Each run of neighbouring numbers: its format, its offset, and which of the numbers it has.
+        runs = np.split(np.arange(size), np.flatnonzero(np.diff(places) != 1) + 1) if size else []
+        self._runs = [
+            (struct.Struct(f"<{len(x)}d"), START + 8 * int(places[x[0]]), int(x[0]), int(x[-1]) + 1)
+            for x in runs
+        ]
 
     def fill(self, stamp: float | None, numbers: Numbers = ()) -> bytes:
         """`stamp` is None for a message that has none."""
+        raw, values = self._raw, numbers.tolist() if isinstance(numbers, np.ndarray) else numbers
+        if self._is_negated:
+            values = [-value for value in values]
         if stamp is not None:
-            struct.pack_into("<iI", self._raw, START, *split_stamp(stamp))
-        self._slots[self._places] = self._signs * numbers
-        return bytes(self._raw)
+            _STAMP.pack_into(raw, START, *split_stamp(stamp))
+        for run, offset, first, end in self._runs:
+            run.pack_into(raw, offset, *values[first:end])
+        return bytes(raw)
 
-    def read(self, raw: bytes) -> Array | None:
-        """The numbers in a message of this stream. None if its size or byte order differs."""
-        if len(raw) != len(self._raw) or raw[:2] != self._raw[:2]:
-            return None
-        return self._signs * np.frombuffer(raw, "<f8", len(self._slots), START)[self._places]
+    def make_reader(self, example: bytes) -> Callable[[bytes], tuple[float, list[float]] | None]:
+        """Reads the stamp and the numbers of a message that is like `example` in all else.
 
+        `example` must have the texts and the sizes of this template's message.
+        """
+        if example[:2] != self._raw[:2]:
+            return lambda _: None  # of the other byte order
+        numbers, others, position = "<4xiI", "<2s10x", AFTER_STAMP
+        for run, offset, first, end in self._runs:
+            numbers += f"{offset - position}x{end - first}d"
+            others += f"{offset - position}s{run.size}x"
+            position = offset + run.size
+        read_numbers, read_others = (struct.Struct(x).unpack_from for x in (numbers, others))
+        size, usual, is_negated = len(example), read_others(example), self._is_negated
 
-class Stream:
-    """Our messages of one type and size, such as `example`, to and from their topic's bytes."""
+        def read(raw: bytes) -> tuple[float, list[float]] | None:
+            if len(raw) != size or read_others(raw) != usual:
+                return None
+            seconds, nanoseconds, *values = read_numbers(raw)
+            return seconds + nanoseconds / 1e9, [-x for x in values] if is_negated else values
 
-    def __init__(self, topic: Topic, encoder: Encoder, example: object) -> None:
-        self._layout = layout = Layout.of(example)
-        self._template = MessageTemplate(
-            lambda t, x: topic.encode(encoder, layout.kind(stamp=t, **layout.split(x))),
-            len(layout.names),
-            2 * COUNT if topic.ros_type == JOINT_STATE else 0,
-        )
-
-    def write(self, message: Any) -> bytes:
-        return self._template.fill(message.stamp, self._layout.pack(message))
-
-    def read(self, raw: bytes) -> Any:
-        """The checked message. None for one of another size, which rclpy must read."""
-        numbers = self._template.read(raw)
-        return None if numbers is None else self._layout.unpack(peek_stamp(raw), numbers)
+        return read
 
 
 def make_joint_template(

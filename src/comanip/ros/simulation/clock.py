@@ -1,5 +1,6 @@
 """The /clock of a node that stands in for the robot. It waits for nodes that fall behind."""
 
+import math
 import time
 from collections.abc import Callable, Collection
 
@@ -13,6 +14,7 @@ from comanip.sim.pacing import Pacing
 from comanip.sim.status import TIME_LIMIT, TimeLimit
 
 CATCH_UP = 0.004  # s; time that is lost beyond this stays lost, so that nothing comes in a burst
+ROBOTS_CATCH_UP = 5.0  # s
 HOLDING_TURN = 0.005  # s
 
 
@@ -24,15 +26,18 @@ class SimulatedTime:
         self.stamp_offset = 0.0  # the robot's clock less this one
         self._node, self._speed, self._pass_on = node, speed, hear
         self._now = 0.0
-        self._due = 0.0
+        self._due = -math.inf
+        # One that waits for nobody stands for a robot, whose stamps keep to the wall clock.
+        self._catch_up = CATCH_UP if node.config.sim.patience else ROBOTS_CATCH_UP
         self._limit = TimeLimit()
         self._clock = node.create_publisher(ros_class(CLOCK), "/clock", qos(Delivery.EVENT, 1))
         self._template = MessageTemplate(lambda *_: make_ros(CLOCK), 0)
         for kind in Pacing.inputs:
             node.listen(kind, self._hear)
         node.listen(TIME_LIMIT, self._note_limit)
-        self._listen_unread(State, self._note_state)
-        self._listen_unread(Command, lambda _: self.pacing.note_command(self._now))
+        if node.config.sim.patience:
+            self._listen_unread(State, self._note_state)
+            self._listen_unread(Command, lambda _: self.pacing.note_command(self._now))
 
     def publish(self, now: float) -> None:
         self._now = now
@@ -60,7 +65,8 @@ class SimulatedTime:
     def let_pass(self, seconds: float) -> None:
         """Sleep for what remains of this much simulated time."""
         now = time.monotonic()
-        self._due = max(self._due + seconds / self._speed, now - CATCH_UP)
+        due = now if self._due == -math.inf else self._due + seconds / self._speed
+        self._due = max(due, now - self._catch_up)
         if self._due > now:
             time.sleep(self._due - now)
 
