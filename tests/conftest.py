@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+import comanip  # noqa: F401  It chooses the Pinocchio that the tests import.
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 

@@ -6,6 +6,8 @@ The public names load on first use, so that a node or command imports only what 
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from comanip.own_libraries import prefer_own_libraries
+
 if TYPE_CHECKING:
     from comanip.config import Config as Config
     from comanip.config import load_config as load_config
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from comanip.tables.reach_files import read_reaches as read_reaches
 
 __version__ = "0.1.0"
+
+prefer_own_libraries()
 
 _HOMES = {
     "Arm": "model.arm",
