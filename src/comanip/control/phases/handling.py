@@ -38,6 +38,7 @@ class Handling:
     def watch(self, context: Context, state: State, phase: Phase) -> Change | None:
         """Call this with each state."""
         before = self._steps.find_step(state)
+        context.carrier.relief = 0.0 if phase in UNWATCHED else self._steps.suspected
         if self._taps.is_complete(state) and phase in AT_HAND and context.config.robot.double_tap:
             toggle = self.release if context.carrier.holding else self.grasp
             return toggle(context, state)
