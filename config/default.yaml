@@ -222,7 +222,10 @@
     #planner.max_speed: 1.0
 
     ## A solve ends with this share of the cost left to gain. (>= 1e-09, <= 0.01)
-    #planner.tolerance: 0.001
+    #planner.tolerance: 0.002
+
+    ## How high a grasped load is carried over its start and its goal. [m] (>= 0, <= 0.5)
+    #planner.clearance: 0.08
 
     ## A goal that needs the hand to turn more than this is refused. [rad] (> 0, <= 1)
     #planner.max_tilt: 0.2

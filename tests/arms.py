@@ -3,6 +3,7 @@
 import numpy as np
 
 from comanip.model.arm import load_arm
+from comanip.model.joint_limits import JointLimits
 from comanip.settings.robot import RobotSettings
 
 # What ours lack: a raised base, a continuous joint, slanted axes, a slide, and a side branch.
@@ -58,6 +59,8 @@ def assert_arrives(plan, arm, goal, width, max_speed=1.0):
     assert abs(plan.dq[-1]).max() < 0.01
     assert (arm.lower <= plan.q).all() and (plan.q <= arm.upper).all()
     assert (abs(np.diff(plan.q, axis=0)) / h <= arm.max_speed).all()
+    lowest, highest = JointLimits(arm).compute_speed_range(plan.q)
+    assert (lowest - 1e-3 <= plan.dq).all() and (plan.dq <= highest + 1e-3).all()
     assert (abs(plan.tau) <= arm.max_torque).all()
     settled = plan.t[:-1] >= 0.2  # a start near the limit has until then
     assert np.linalg.norm(np.diff(hand, axis=0), axis=1)[settled].max() / h <= max_speed

@@ -59,17 +59,20 @@ def test_the_references_derivatives_are_exact(name):
         for x in ("values", "slopes", "jacobian", "hessian")
     )
     x = np.concatenate([problem.knots[k : k + 3], problem.covariances[k : k + 2]], axis=None)
-    row, multipliers = problem.rows[k], random.normal(size=problem.covariances.shape[1])
+    given, multipliers = (
+        (problem.rows[k], problem.shared),
+        random.normal(size=problem.covariances.shape[1]),
+    )
 
     def first(x):
-        return np.vstack([slopes(x, row).full().T, jacobian(x, row).full()])
+        return np.vstack([slopes(x, *given).full().T, jacobian(x, *given).full()])
 
     def differences(function):
         moves = 1e-9 * np.eye(len(x))
         return np.array([(function(x + move) - function(x - move)) / 2e-9 for move in moves]).T
 
-    found = differences(lambda x: ca.vertcat(*values(x, row)).full().ravel())
+    found = differences(lambda x: ca.vertcat(*values(x, *given)).full().ravel())
     np.testing.assert_allclose(first(x), found, rtol=1e-4, atol=1e-6)
     found = differences(lambda x: np.append(0.7, multipliers) @ first(x))
-    exact = ca.triu2symm(hessian(x, 0.7, multipliers, row)).full()
+    exact = ca.triu2symm(hessian(x, 0.7, multipliers, *given)).full()
     np.testing.assert_allclose(exact, found, rtol=1e-4, atol=1e-3)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pinocchio as pin
@@ -12,6 +13,7 @@ from comanip.benchmarks.cases import Cases
 from comanip.benchmarks.rows import Run
 from comanip.config import Config
 from comanip.errors import InputError, PlanningError
+from comanip.model.joint_limits import JointLimits
 from comanip.planning.planner import Planner
 from comanip.settings.planner import MotorModel, PlannerSettings, paper_motor_model
 
@@ -88,6 +90,52 @@ def test_longer_reaches_and_smaller_targets_get_more_time():
 def test_a_width_per_axis_and_a_fixed_horizon_are_kept():
     plan = reach(make_planner(horizon=1.75), (0.1, 0.2, 0), (0.005, 0.04, 0.02))
     np.testing.assert_allclose(plan.t, 0.035 * np.arange(51))
+
+
+def test_a_joint_slows_down_before_its_end():
+    """Drawing the hand in folds the elbow. Unbraked, it would arrive too fast for an FR3."""
+    q = FR3.ready + np.array([0, 0.3, 0, -0.2, 0, 0.5, 0])
+    end = q + np.array([0, -0.5, 0, -0.45, 0, -0.05, 0])
+    hasty = Planner(FR3, MotorModel(effort=2e-5, noise=1e-3), PlannerSettings(max_speed=2))
+    plan = hasty.plan(q, STILL, FR3.hand_pose(end)[0], 0.04)
+    lowest, _ = JointLimits(FR3).compute_speed_range(plan.q)
+    assert 0.8 < (plan.dq[:, 3] / lowest[:, 3])[lowest[:, 3] > -2].max() <= 1
+
+
+def test_a_new_load_changes_the_torques_as_a_payload_would():
+    planner = make_planner()
+    bare = reach(planner, (0.1, 0.2, 0))
+    planner.set_load(2.0)
+    declared = make_planner(load("fr3", payload_mass=2.0, payload_radius=1e-6))
+    loaded = reach(planner, (0.1, 0.2, 0))
+    np.testing.assert_allclose(loaded.tau, reach(declared, (0.1, 0.2, 0)).tau, atol=1e-6)
+    planner.set_load(0)
+    assert abs(loaded.tau - bare.tau).max() > 0.5
+    np.testing.assert_array_equal(reach(planner, (0.1, 0.2, 0)).tau, bare.tau)
+
+
+@pytest.mark.parametrize("by", [(0, 0.4, 0), (0.2, -0.2, -0.05), (0.1, 0, 0.05), (0, 0, -0.1)])
+@pytest.mark.parametrize("clearance", [0.03, 0.1])
+def test_a_carry_lifts_first_and_comes_down_from_above(by, clearance):
+    planner, goal = make_planner(), HAND + by
+    plan = planner.plan(FR3.ready, STILL, goal, 0.002, clearance=clearance)
+    onward, left = (np.hypot(*(plan.position - point).T[:2]) for point in (HAND, goal))
+    between = (onward > 0.01) & (left > 0.015)
+    assert (plan.position[between, 2] > goal[2] + clearance).all()
+    assert left[(plan.position[:, 2] < goal[2] + 0.01) & (onward > 0.01)].max(initial=0) < 0.002
+    np.testing.assert_allclose(plan.position[-1], goal, atol=1e-3)
+    moved = np.gradient(plan.position, plan.t, axis=0)
+    np.testing.assert_allclose(plan.velocity, moved, atol=0.06)
+
+
+def test_threads_take_turns_at_one_planner():
+    planner, offsets = make_planner(), np.random.default_rng(0).uniform(-0.1, 0.1, (200, 3))
+
+    def solve(by):
+        return planner.plan(list(FR3.ready), [0] * 7, FR3.hand_pose(FR3.ready)[0] + by, 0.02).q
+
+    with ThreadPoolExecutor(4) as pool:
+        np.testing.assert_array_equal(list(pool.map(solve, offsets)), list(map(solve, offsets)))
 
 
 def test_a_goal_at_the_hand_leaves_it_there():
@@ -179,6 +227,10 @@ def test_a_late_solve_is_an_error():
         ({"dq": np.full(7, np.nan)}, "not a number"),
         ({"goal": (np.inf, 0, 0)}, "not a number"),
         ({"width": 20}, "in metres"),
+        ({"q": np.degrees(FR3.ready)}, "outside its range"),
+        ({"warm": "earlier"}, "must be a plan"),
+        ({"deadline": np.nan}, "deadline"),
+        ({"clearance": -0.1}, "clearance"),
         ({"width": 0}, "in metres"),
     ],
 )

@@ -10,6 +10,7 @@ from comanip.benchmarks.rows import Run, with_progress
 from comanip.control.safety.workspace import Workspace
 from comanip.errors import SetupError
 from comanip.model.arm import Arm
+from comanip.model.joint_limits import JointLimits
 from comanip.planning.planner import Planner
 
 DISTANCES = (0.02, 0.5)  # m
@@ -34,6 +35,7 @@ class Cases:
     def __init__(self, run: Run) -> None:
         self.config, self.arm = run.config, run.config.load_arm()
         self.motor = run.config.load_profile().motor
+        self.limits = JointLimits(self.arm)
         self._workspace = Workspace(self.arm, run.config.limits)
         self._random = np.random.default_rng(run.seed)
 
@@ -42,9 +44,10 @@ class Cases:
         chosen = self.config.planner.model_copy(update=settings)
         return Planner(self.arm, self.motor, chosen, solver)
 
-    def draw(self, count: int) -> list[Case]:
+    def draw(self, count: int, from_rest: bool = False) -> list[Case]:
         """The next cases of the seed's sequence."""
-        return [self._draw(moving=i % 2 == 1) for i in with_progress(range(count), "Drawing")]
+        numbers = with_progress(range(count), "Drawing")
+        return [self._draw(moving=i % 2 == 1 and not from_rest) for i in numbers]
 
     def move_goal(self, case: Case, distance: float) -> Array:
         """Another possible goal, so far (m) from the case's own."""
@@ -69,7 +72,8 @@ class Cases:
                 speed * self._draw_direction()
             )
             ahead = q + BRAKING_TIME * dq
-            allowed = (abs(dq) < arm.max_speed) & (arm.lower < ahead) & (ahead < arm.upper)
+            lowest, highest = self.limits.compute_speed_range(q)
+            allowed = (lowest <= dq) & (dq <= highest) & (arm.lower < ahead) & (ahead < arm.upper)
             if allowed.all() and can_follow_line(arm, q, goal):
                 return Case(q, dq, goal, float(np.exp(random.uniform(*np.log(WIDTHS)))))
         raise SetupError(f"{arm.name} reaches too little of the working space. Use robot.name=fr3.")

@@ -76,16 +76,17 @@ class _Fatrop:
         qs, step = exact_step(SymbolicArm(problem.arm), Form(problem.motor.space))
         state = ca.vertcat(*qs[:2], step.covariance)
         outputs = [step.objective + step.penalty, ca.vertcat(*qs[1:], step.next_covariance)]
-        self._stage = ca.Function("stage", [state, qs[2], step.given.row], outputs, {"cse": True})
+        self._stage = step.given.function("stage", [state, qs[2]], outputs)
 
         count, size, n = len(problem.rows), state.numel(), len(problem.q)
         states, controls = ca.SX.sym("x", size, count + 1), ca.SX.sym("u", n, count)
         first, rows = ca.SX.sym("first", size), ca.SX.sym("rows", *problem.rows.T.shape)
-        costs, following = self._stage.map(count)(states[:, :-1], controls, rows)
+        shared = ca.SX.sym("shared", problem.shared.size)
+        costs, following = self._stage.map(count)(states[:, :-1], controls, rows, shared)
         gaps = states[:, 1:] - following
         nlp = {
             "x": ca.veccat(ca.vertcat(states[:, :-1], controls), states[:, -1]),
-            "p": ca.veccat(first, rows),
+            "p": ca.veccat(first, rows, shared),
             "f": ca.sum2(costs),
             "g": ca.veccat(gaps[:, 0], states[:, 0] - first, gaps[:, 1:]),
         }
@@ -105,9 +106,10 @@ class _Fatrop:
         knots, states = problem.knots, np.zeros((len(problem.covariances), self._stage.nnz_in(0)))
         states[0, : knots[:2].size] = knots[:2].ravel()
         for k, row in enumerate(problem.rows):
-            states[k + 1] = self._stage(states[k], knots[k + 2], row)[1].nonzeros()
+            states[k + 1] = self._stage(states[k], knots[k + 2], row, problem.shared)[1].nonzeros()
         guess = np.append(np.hstack([states[:-1], knots[2:]]), states[-1])
-        result = self._solver(x0=guess, p=np.append(states[0], problem.rows), lbg=0, ubg=0)
+        numbers = np.concatenate([states[0], problem.rows, problem.shared], axis=None)
+        result = self._solver(x0=guess, p=numbers, lbg=0, ubg=0)
         statistics = self._solver.stats()
         if not statistics["success"]:
             raise PlanningError("Fatrop did not converge.")

@@ -58,7 +58,7 @@ def measure(run: Run) -> Iterator[Row]:
         yield Row.of(f"FDDP, {start}", "ms", (a for a, _ in times))
         yield Row.of(f"Ours on the same problems, {start}", "ms", (b for _, b in times))
         yield Row.of(
-            f"Ours is faster than FDDP, {start}", "times", (a / b for a, b in times), at_least=2
+            f"Ours is faster than FDDP, {start}", "times", (a / b for a, b in times), at_least=10
         )
 
 

@@ -1,6 +1,7 @@
 """Against `--solver reference`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from comanip.benchmarks.cases import Case, Cases
 from comanip.benchmarks.peers import compare
@@ -16,4 +17,7 @@ def measure(run: Run) -> Iterator[Row]:
         milliseconds, plan = timed(reference.plan, *case)
         return milliseconds, plan.objective
 
-    yield from compare("IPOPT", solve, cases.make_planner(), cases.draw(run.count(200, 20)), 100)
+    planner, count = cases.make_planner(), run.count(200, 20)
+    for starts, from_rest in (("Half moving", False), ("From rest", True)):
+        for row in compare("IPOPT", solve, planner, cases.draw(count, from_rest), 100):
+            yield replace(row, name=f"{starts}: {row.name}")

@@ -11,6 +11,7 @@ from comanip.benchmarks.rows import Row, Run, timed, with_progress
 from comanip.errors import PlanningError
 from comanip.planning.planner import Plan, Planner
 
+SLACK = 1e-3  # rad/s
 GOAL_MOVE = 0.03  # m
 
 
@@ -71,5 +72,7 @@ def _arrives_within_limits(plan: Plan, case: Case, cases: Cases) -> bool:
     arm = cases.arm
     miss = np.linalg.norm(arm.hand_pose(plan.q[-1])[0] - case.goal)
     allowed = (arm.lower <= plan.q) & (plan.q <= arm.upper)
-    allowed &= (abs(plan.dq) <= 1.0001 * arm.max_speed) & (abs(plan.tau) <= arm.max_torque)
+    lowest, highest = cases.limits.compute_speed_range(plan.q)
+    allowed &= (lowest - SLACK <= plan.dq) & (plan.dq <= highest + SLACK)
+    allowed &= plan.tau is not None and abs(plan.tau) <= arm.max_torque
     return bool(miss < case.width / 2 and abs(plan.dq[-1]).max() < 0.01 and allowed.all())

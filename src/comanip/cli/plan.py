@@ -47,6 +47,13 @@ def _parse_width(context: click.Context, option: click.Parameter, text: str) -> 
     help="`reference` solves the same problem on IPOPT.",
 )
 @click.option("--paper", is_flag=True, help="The paper's motor model, in place of the profile's.")
+@click.option(
+    "--clearance",
+    type=float,
+    default=0.0,
+    metavar="METRES",
+    help="Lift this far above the goal, carry, and come down.",
+)
 @json_option
 @config_options
 def plan(
@@ -55,6 +62,7 @@ def plan(
     width: Array,
     solver: str,
     paper: bool,
+    clearance: float,
     as_json: bool,
     config: Config,
 ) -> None:
@@ -68,7 +76,7 @@ def plan(
     motor = paper_motor_model() if paper else config.load_profile().motor
     goal = arm.hand_pose(arm.ready)[0] + by
     planner = Planner(arm, motor, config.planner, solver)
-    result = planner.plan(arm.ready, np.zeros_like(arm.ready), goal, width)
+    result = planner.plan(arm.ready, np.zeros_like(arm.ready), goal, width, clearance=clearance)
     if as_json:
         print_json({"robot": arm.name, "solver": solver, "goal": goal, **vars(result)})
     else:
@@ -79,11 +87,11 @@ def plan(
 def _print_plan(result: Plan, goal: Array, width: Array) -> None:
     speeds = np.linalg.norm(result.velocity, axis=1)
     inside = np.linalg.norm((result.position - goal) / (width / 2), axis=1) < 1
+    torque = "" if result.tau is None else f", peak torque {np.abs(result.tau).max():.1f} N·m"
     click.echo(
         f"Enters the target at {result.t[inside.argmax()]:.2f} s, and ends at rest "
         f"{1e3 * math.dist(result.position[-1], goal):.2f} mm from its centre.\n"
-        f"Peak speed {speeds.max():.3f} m/s at {result.t[speeds.argmax()]:.2f} s, "
-        f"peak torque {np.abs(result.tau).max():.1f} N·m.\n"
+        f"Peak speed {speeds.max():.3f} m/s at {result.t[speeds.argmax()]:.2f} s{torque}.\n"
         f"Objective {result.objective:.5g}, after {result.iterations} iterations in "
         f"{result.solve_ms:.2f} ms.\n\n t (s)  {'position (m)':21} speed (m/s)"
     )

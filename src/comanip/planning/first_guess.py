@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from comanip.planning.expressions.guess_kernels import TRIAL_DURATIONS
-from comanip.planning.expressions.layout import by_name, row_layout
+from comanip.planning.expressions.layout import ROW_LAYOUT, by_name, shared_layout
 from comanip.planning.expressions.problem_kernels import INSTANT
 from comanip.planning.kernels import Kernels
 from comanip.planning.plan import Plan
 from comanip.planning.problem import Problem
 from comanip.planning.sweep import Sweep
 
-_PEAK_OVER_MEAN = 1.8  # of the guessed path's speed
+_PEAK_OVER_MEAN = 2.1  # of the guessed path's speed
 _FOREVER = 1e4  # s
 
 
@@ -21,23 +21,24 @@ class FirstGuess:
 
     def __init__(self, kernels: Kernels, problem: Problem) -> None:
         self._problem, knots = problem, problem.knots
-        self._trials = np.zeros((len(TRIAL_DURATIONS), len(problem.shared)))
-        self._trial = by_name(self._trials, row_layout(knots.shape[1]))
+        self._point_mass = np.zeros_like(problem.shared)
+        self._trial = by_name(self._point_mass, shared_layout(knots.shape[1]))
         self._losses = np.zeros(len(TRIAL_DURATIONS))
-        inputs = [np.array(TRIAL_DURATIONS), self._trials]
+        rows = np.zeros((len(TRIAL_DURATIONS), len(ROW_LAYOUT)))
+        by_name(rows, ROW_LAYOUT).t.fill(problem.settings.horizon or _FOREVER)
+        inputs = [np.array(TRIAL_DURATIONS), rows, self._point_mass]
         self._pace = Sweep(kernels["pace"], inputs, [self._losses])
         self._duration = np.zeros(len(problem.rows))
         self._base = base = np.zeros((len(knots), 3 + knots.shape[1]))
         bases = [base[:-2], base[1:-1], base[2:]]
-        inputs = [knots[:-2], knots[1:-1], *bases, self._duration, problem.rows]
+        inputs = [knots[:-2], knots[1:-1], *bases, self._duration, problem.rows, problem.shared]
         self._counts = np.arange(len(knots)) - float(problem.start_index)
         self._follow = Sweep(kernels["follow"], inputs, [knots[2:]])
 
     def choose_times(self) -> tuple[float, float]:
         """The motion's duration, and a horizon that leaves time to settle (s)."""
         problem, settings = self._problem, self._problem.settings
-        self._trials[...] = problem.shared
-        self._trial.t.fill(settings.horizon or _FOREVER)
+        self._point_mass[...] = problem.shared
         if problem.motor.space == "joint":
             self._stand_in_a_point_mass()
         self._pace.run()
@@ -54,6 +55,8 @@ class FirstGuess:
         self._duration.fill(duration)
         if warm is None or not self._resume(warm, elapsed):
             self._base.fill(0.0)
+            self._problem.given.earlier_travel.fill(0.0)
+            self._problem.given.earlier_velocity.fill(0.0)
         self._follow.run()
 
     def _resume(self, warm: Plan, elapsed: float) -> bool:
@@ -65,8 +68,8 @@ class FirstGuess:
         times[0] = elapsed + INSTANT * self._counts.item(0)
         path = warm.interpolate(times)
         np.subtract(path, path[0], out=self._base)
-        problem.row.earlier_travel[...] = warm.position[-1] - path[0, :3]
-        problem.row.earlier_velocity[...] = self._base[1, :3] / (times[1] - times[0])
+        given.earlier_travel[...] = warm.position[-1] - path[0, :3]
+        given.earlier_velocity[...] = self._base[1, :3] / (times[1] - times[0])
         return True
 
     def _stand_in_a_point_mass(self) -> None:

@@ -9,6 +9,7 @@ from comanip.model.arm import Arm
 from comanip.model.symbolic import SymbolicArm
 from comanip.planning.compiler import load_functions
 from comanip.planning.expressions import guess_kernels, ilqr_kernels, problem_kernels
+from comanip.planning.expressions.layout import repeat
 from comanip.planning.expressions.step import Form
 
 Kernel = Callable[[SymbolicArm, Form], ca.Function]
@@ -40,7 +41,7 @@ def load_kernels(arm: Arm, space: str, steps: int, recipes: Recipes) -> Kernels:
     }
 
     def build(kernel: Kernel, form: Form, count: int) -> ca.Function:
-        return kernel(symbolic, form).map(count, "serial")
+        return repeat(kernel(symbolic, form), count)
 
     builders = {name: functools.partial(build, *recipe) for name, recipe in recipes.items()}
     identity = f"{symbolic.fingerprint()} {space} {steps}"

@@ -95,18 +95,18 @@ class _FreeGoalIlqr(Ilqr):
 
     def __init__(self, kernels: Kernels, problem: Problem, form: Form) -> None:
         super().__init__(kernels, problem, form)
-        self.shift, self._tried, self._direction = np.zeros((3, 3))
+        self.shift, self._tried, self._direction, self._guess = np.zeros((4, 3))
         self._prior = np.eye(3)
 
     def evaluate(self) -> float:
         given = self._problem.given
         self.shift, self._direction = np.zeros((2, 3))
+        self._guess = given.goal.copy()
         # The paper adds the prior to a sum over its steps, where we integrate over time.
         self._prior = PAPER_STEP / given.scale * np.linalg.inv(given.target)
         return super().evaluate()
 
     def _find_law(self, damping: float) -> float:
-        self._reversed_rows[...] = self._problem.rows[::-1]
         expected = super()._find_law(damping)
         value = np.zeros((4, 4))  # over the goal's move, and 1
         value[np.triu_indices(4)] = self._values[-1, -10:]
@@ -117,7 +117,7 @@ class _FreeGoalIlqr(Ilqr):
 
     def _roll(self, stride: float) -> float:
         problem, self._tried = self._problem, self.shift + stride * self._direction
-        problem.row.goal[...] = problem.given.goal + self._tried
+        problem.given.goal[...] = self._guess + self._tried
         self._stride[:, :3], self._stride[:, 3] = stride * self._direction, stride
         self._rollout.run()
         return self._spent.item(-1) + float(self._tried @ self._prior @ self._tried)

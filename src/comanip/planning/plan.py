@@ -15,7 +15,8 @@ class Plan:
     """One row per step, evenly spaced from t = 0, in SI units and the arm's root frame.
 
     `position`, `velocity` and `acceleration` are the hand's. `tau` leaves out gravity, which the
-    robot compensates. `objective` is the minimised cost at the true width.
+    robot compensates, and is None if a link has no mass. `objective` is the minimised cost at
+    the true width.
     """
 
     t: Array
@@ -24,7 +25,7 @@ class Plan:
     acceleration: Array
     q: Array
     dq: Array
-    tau: Array
+    tau: Array | None
     objective: float
     solve_ms: float
     iterations: int = 0

@@ -2,15 +2,21 @@
 
 import contextlib
 import functools
+import logging
 import math
+import threading
 from collections.abc import Callable
+from numbers import Real
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from comanip.arrays import Array, check_array, check_number
 from comanip.errors import InputError, PlanningError
 from comanip.model.arm import Arm
+from comanip.model.description import find_massless_links
+from comanip.planning.carrying import plan_carry
 from comanip.planning.deadline import Deadline
 from comanip.planning.detour import find_end_pose, write_detour
 from comanip.planning.expressions.ilqr_kernels import Summary
@@ -25,6 +31,8 @@ from comanip.settings.planner import MotorModel, PlannerSettings
 
 __all__ = ["SOLVERS", "Plan", "Planner"]
 
+log = logging.getLogger(__name__)
+
 SOLVERS = ("fast", "reference")
 REST_SPEED = 0.01  # rad/s
 LATE_SPEED = 0.03  # m/s
@@ -34,7 +42,7 @@ STIFFER = 20.0  # the limits' penalty, after a solve that broke one
 SLOWER = 2.0  # the horizon, after a solve that the speed or torque limits kept from settling
 
 _LIMITS = {
-    "range": "a joint's range",
+    "range": "a joint's range, or the speed that is allowed near its end",
     "speed": "a joint's speed limit",
     "hand_speed": "planner.max_speed",
     "torque": "a joint's torque limit",
@@ -50,13 +58,21 @@ class Solver(Protocol):
 
 
 class Planner:
-    """Plans reaches for one arm and motor model. It serves one thread."""
+    """Plans reaches for one arm and motor model. Threads take turns at it."""
 
     def __init__(
         self, arm: Arm, motor: MotorModel, settings: PlannerSettings, solver: str = "fast"
     ) -> None:
         if solver not in SOLVERS:
             raise InputError(f"There is no solver '{solver}'. Choose {' or '.join(SOLVERS)}.")
+        if not (
+            isinstance(arm, Arm)
+            and isinstance(motor, MotorModel)
+            and isinstance(settings, PlannerSettings)
+        ):
+            raise InputError("A Planner takes config.load_arm(), profile.motor and config.planner.")
+        self._arm, self._lock = arm, threading.Lock()
+        self._has_masses = _check_masses(arm, motor)
         # Where the command is not the torque itself, the torque limit triples a step's work and
         # seldom binds. So it joins the problem only after a plan has broken it.
         forms = [Form("hand")] * (motor.space == "hand") + [Form(motor.space, torque_limited=True)]
@@ -76,7 +92,15 @@ class Planner:
         self._columns = list(map(slice, edges, edges[1:]))  # after the time: as in `Plan`
         self._report = Sweep(
             kernels["report"],
-            [stored[:-2], stored[1:-1], stored[2:], covariances[:-1], summaries[:-1], problem.rows],
+            [
+                stored[:-2],
+                stored[1:-1],
+                stored[2:],
+                covariances[:-1],
+                summaries[:-1],
+                problem.rows,
+                problem.shared,
+            ],
             [covariances[1:], summaries[1:], self._table],
         )
         if solver == "reference":
@@ -89,6 +113,12 @@ class Planner:
         with contextlib.suppress(PlanningError):
             self.plan(arm.ready, np.zeros(n), arm.hand_pose(arm.ready)[0], 0.04)
 
+    def set_load(self, mass: float, moment: ArrayLike = (0.0, 0.0, 0.0)) -> None:
+        """Plan for a load beside the arm's payload: kg, and kg·m in the frame of the tip."""
+        load = check_number("mass", mass), check_array("moment", moment, (3,))
+        with self._lock:
+            self.problem.set_inertias(self._arm.carrying(*load))
+
     def plan(
         self,
         q: ArrayLike,
@@ -98,14 +128,43 @@ class Planner:
         warm: Plan | None = None,
         elapsed: float = 0.0,
         deadline: float | None = None,
+        clearance: float = 0.0,
     ) -> Plan:
         """From a state (rad, rad/s) to rest at a goal (m), or PlanningError.
 
         `width` is the target's full width (m): one number, or one for each of x, y and z. `warm`
         is an earlier plan to start from, which began `elapsed` seconds ago. `deadline` is the
-        seconds that solving may take. The result depends on nothing but the arguments.
+        seconds that solving may take. With a `clearance` (m), the hand rises that far above the
+        goal, travels there, and comes down. The result depends on the arguments and the load alone.
         """
-        clock, problem = Deadline(deadline), self.problem
+        if deadline is not None:
+            deadline = check_number("deadline", deadline, at_least=0)
+        with self._lock:
+            clock = Deadline(deadline)
+            if clearance == 0:
+                return self._plan(clock, q, dq, goal, width, warm, elapsed)
+            problem, given = self.problem, self.problem.given
+            problem.set_reach(q, dq, goal, width)
+            return plan_carry(
+                functools.partial(self._plan, clock),
+                (problem.q.copy(), problem.dq.copy()),
+                (given.origin.copy(), given.axes.T @ given.start_velocity),
+                problem.goal.copy(),
+                2 * problem.radii,
+                check_number("clearance", clearance, at_least=0),
+            )
+
+    def _plan(
+        self,
+        clock: Deadline,
+        q: ArrayLike,
+        dq: ArrayLike,
+        goal: ArrayLike,
+        width: ArrayLike,
+        warm: Plan | None = None,
+        elapsed: float = 0.0,
+    ) -> Plan:
+        problem = self.problem
         duration, horizon = self.write_problem(q, dq, goal, width, warm, elapsed)
         self._iterations = 0
         summary, fault = self._solve(clock, self.guess.write, duration, horizon)
@@ -120,7 +179,8 @@ class Planner:
         table = self._table.copy()
         position, velocity, acceleration, q, dq, tau = (table[:, x] for x in self._columns)
         figures = summary.objective, 1e3 * clock.check(), self._iterations
-        return Plan(table[:, 0], position, velocity, acceleration, q, dq, tau, *figures)
+        torque: Array | None = tau if self._has_masses else None
+        return Plan(table[:, 0], position, velocity, acceleration, q, dq, torque, *figures)
 
     def write_problem(
         self,
@@ -133,7 +193,12 @@ class Planner:
     ) -> tuple[float, float]:
         """Fill `problem` and its first guess. Returns the guess's duration and the horizon (s)."""
         self.problem.set_reach(q, dq, goal, width)
-        if warm is not None and not (elapsed >= 0 and warm.q.shape[1] == len(self.problem.q)):
+        if warm is not None and not (
+            isinstance(warm, Plan)
+            and warm.q.shape[1] == len(self.problem.q)
+            and isinstance(elapsed, Real)
+            and 0 <= elapsed < math.inf
+        ):
             raise InputError("`warm` must be a plan for this arm, and `elapsed` at least 0.")
         duration, horizon = self.guess.choose_times()
         self.problem.set_horizon(horizon)
@@ -161,7 +226,7 @@ class Planner:
             if summary.torque > 1 and level + 1 < len(self.solvers):
                 level += 1
             elif fault and self._arrives(summary) and stiffenings < MAX_STIFFENINGS:
-                problem.row.limit_weight *= STIFFER
+                problem.given.limit_weight *= STIFFER
                 stiffenings += 1
             elif hurried and not problem.settings.horizon:
                 duration, horizon, stiffenings = SLOWER * duration, SLOWER * horizon, 0
@@ -201,3 +266,14 @@ class Planner:
         if summary.final_speed > REST_SPEED:
             return f"the arm cannot come to rest in time. Start more slowly{later}."
         return None
+
+
+def _check_masses(arm: Arm, motor: MotorModel) -> bool:
+    """Whether torques can be known."""
+    massless = find_massless_links(arm.urdf, arm.tip_frame)
+    if massless:
+        lack = f"The links {', '.join(massless)} have no mass: give each an <inertial> in the URDF."
+        if motor.space == "joint":
+            raise InputError(f"{lack} The paper's model works on torques.")
+        log.warning(f"{lack} Until then, plans have no torques, and may break their limits.")
+    return not massless

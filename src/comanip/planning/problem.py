@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from comanip.errors import InputError
-from comanip.model.arm import Arm
+from comanip.model.arm import RANGE_SLACK, Arm
+from comanip.model.joint_limits import JointLimits
 from comanip.model.symbolic import inertia_values
-from comanip.planning.expressions.layout import by_name, row_layout
+from comanip.planning.expressions.layout import ROW_LAYOUT, by_name, shared_layout
 from comanip.planning.expressions.problem_kernels import INSTANT
 from comanip.planning.kernels import Kernels
 from comanip.planning.sweep import Sweep
@@ -23,10 +24,11 @@ LIMIT_WEIGHT = 0.1  # at a limit
 RANGE_MARGIN = 0.04  # rad or m, over which the penalty on a joint's range builds up
 MIN_WIDTH, MAX_WIDTH = 1e-4, 2.0  # m
 MAX_VALUE = 1e3  # of the coordinates and speeds together
+_AT_AN_INSTANT = np.array([[1.0, -INSTANT], [1.0, 0.0]])  # from q and dq to the first two knots
 
 
 class Problem:
-    """Rewritten in place for each reach. `given` names the fields of `shared`, and `row` of `rows`.
+    """Rewritten in place for each reach. `given` names the fields of `shared`.
 
     `knots` has two fixed rows for the start, and one more for each row of `rows`.
     """
@@ -35,7 +37,7 @@ class Problem:
         self, kernels: Kernels, arm: Arm, motor: MotorModel, settings: PlannerSettings
     ) -> None:
         self.arm, self.motor, self.settings = arm, motor, settings
-        n, count, layout = len(arm.ready), settings.steps + 1, row_layout(len(arm.ready))
+        n, count, layout = len(arm.ready), settings.steps + 1, shared_layout(len(arm.ready))
         self.knots = np.zeros((count + 2, n))
         self.start_index = int(motor.space == "hand")  # of the knot at t = 0
         # The knots with their kinematics, and the covariances, as a solver last evaluated them.
@@ -43,17 +45,21 @@ class Problem:
         self.covariances = np.zeros((count + 1, kernels["report"].size1_in(3)))
         self._request = np.zeros(2 * n + 6)
         self.q, self.dq, self.goal, self.radii = np.split(self._request, [n, 2 * n, 2 * n + 3])
+        self._state, self._start = self._request[: 2 * n].reshape(2, n), self.knots[:2]
         constants, self.shared = np.zeros((2, layout.itemsize // 8))
         self.given = by_name(self.shared, layout)
+        self._constants = by_name(constants, layout)
         for name, value in self._find_constants().items():
-            constants.view(layout)[name] = value
-        self._frame = Sweep(kernels["frame"], [self._request, constants], [self.shared])
-        # Each row is made from the one before it, which saves copying `shared` to all of them.
+            getattr(self._constants, name)[...] = value
+        blank, self.rows = np.zeros((2, count, len(ROW_LAYOUT)))
+        self._frame = Sweep(kernels["frame"], [self._request, blank[0], constants], [self.shared])
         counts = np.column_stack([np.arange(count), np.arange(count)[::-1]]).astype(float)
-        chain = np.zeros((count + 1, len(constants)))
-        self._seed, self.rows = chain[0], chain[1:]
-        self.row = by_name(self.rows, layout)
-        self._rows = Sweep(kernels["rows"], [counts, chain[:-1]], [self.rows])
+        self._rows = Sweep(kernels["rows"], [counts, blank, self.shared], [self.rows])
+
+    def set_inertias(self, arm: Arm) -> None:
+        """Take the masses of this arm, which is the problem's own with another load."""
+        self.arm = arm
+        self._constants.inertias[...] = inertia_values(arm)
 
     def set_reach(self, q: ArrayLike, dq: ArrayLike, goal: ArrayLike, width: ArrayLike) -> None:
         """From a state to a goal (m), whose full width (m) is one number or one per axis."""
@@ -79,28 +85,34 @@ class Problem:
             )
         self.radii *= 0.5
         self._frame.run()
+        if self.given.outside.item() > RANGE_SLACK:
+            self.arm.check_joints(self.q)
 
     def set_horizon(self, horizon: float) -> None:
         """Cut so many seconds into steps, and place the two knots of the start."""
         h = self.given.after[...] = horizon / self.settings.steps
-        self._seed[:] = self.shared
+        self.given.limit_weight[...] = LIMIT_WEIGHT
         self._rows.run()
         if self.motor.space == "hand":
-            self.knots[0], self.knots[1] = self.q - INSTANT * self.dq, self.q
+            np.dot(_AT_AN_INSTANT, self._state, out=self._start)
         else:
-            self.knots[0], self.knots[1] = self.q, self.q + h * self.dq
+            self._start[...] = self.q, self.q + h * self.dq
 
     def _find_constants(self) -> dict[str, ArrayLike]:
         arm, motor = self.arm, self.motor
+        limits = JointLimits(arm)
+        braking = 1 / (2 * limits.deceleration)
+        standstill = braking * limits.offset**2  # before each end, where no speed is left
         has_spare_joints = motor.space == "hand" or len(arm.ready) > 3
         return motor.model_dump(exclude={"space", "effort"}) | {
             "effort_weight": motor.effort,
             "tilt_weight": TILT_WEIGHT,
             "smooth_weight": SMOOTH_WEIGHT * has_spare_joints,
             "posture_weight": POSTURE_WEIGHT * has_spare_joints,
-            "limit_weight": LIMIT_WEIGHT,
-            "lower": arm.lower,
-            "upper": arm.upper,
+            "lower": np.maximum(arm.lower, limits.lower + standstill),
+            "upper": np.minimum(arm.upper, limits.upper - standstill),
+            "braking": braking,
+            "speed_offset": limits.offset,
             "range_margin": np.minimum(RANGE_MARGIN, (arm.upper - arm.lower) / 20),
             "max_speed": arm.max_speed,
             "max_torque": arm.max_torque,

@@ -40,6 +40,7 @@ class Reference:
 
     def __init__(self, problem: Problem, form: Form, evaluator: Ilqr) -> None:
         self._problem, self._form, self._evaluator = problem, form, evaluator
+        self._numbers = np.zeros(problem.rows.size + problem.shared.size)
         self._variables = np.zeros(problem.knots.size + problem.covariances.size)
         self._solution, self._lower, self._upper = np.zeros((3, len(self._variables)))
         self._lower[:], self._upper[:] = -np.inf, np.inf
@@ -53,7 +54,7 @@ class Reference:
         """Compile and build the solver, unless that is done."""
         if self._ipopt is None:
             equal = np.zeros(self._problem.covariances[1:].size)
-            inputs = [self._variables, self._problem.rows, self._lower, self._upper, equal, equal]
+            inputs = [self._variables, self._numbers, self._lower, self._upper, equal, equal]
             self._ipopt = Sweep(self._build(), inputs, [self._solution])
         return self._ipopt
 
@@ -61,6 +62,7 @@ class Reference:
         """Run IPOPT until it converges. The deadline is not checked while it runs."""
         problem, ipopt = self._problem, self.prepare()
         self.iterations = 0
+        np.concatenate([problem.rows, problem.shared], axis=None, out=self._numbers)
         self._evaluator.evaluate()
         for _ in range(MAX_STARTS):
             deadline.check()
@@ -96,26 +98,28 @@ class Reference:
         places = np.hstack([knots[:-2], knots[1:-1], knots[2:], covariances[:-1], covariances[1:]])
         tie_places = np.arange(ties).reshape(count, -1)
 
-        x, rows = ca.MX.sym("x", size), ca.MX.sym("rows", problem.rows.size)
+        x, numbers = ca.MX.sym("x", size), ca.MX.sym("numbers", len(self._numbers))
         weight, multipliers = ca.MX.sym("weight"), ca.MX.sym("multipliers", ties)
-        steps, table = x[places.ravel().tolist()].reshape((-1, count)), rows.reshape((-1, count))
-        costs, constraints = values(steps, table)
+        rows, shared = ca.vertsplit(numbers, [0, problem.rows.size, len(self._numbers)])
+        given = rows.reshape((-1, count)), shared
+        steps = x[places.ravel().tolist()].reshape((-1, count))
+        costs, constraints = values(steps, *given)
         f, g = ca.sum2(costs), ca.vec(constraints)
-        gradient = _assemble(slopes(steps, table), places, np.zeros((count, 1), int), (size, 1))
-        g_slopes = _assemble(jacobian(steps, table), tie_places, places, (ties, size))
-        blocks = hessian(steps, weight, multipliers.reshape((-1, count)), table)
+        gradient = _assemble(slopes(steps, *given), places, np.zeros((count, 1), int), (size, 1))
+        g_slopes = _assemble(jacobian(steps, *given), tie_places, places, (ties, size))
+        blocks = hessian(steps, weight, multipliers.reshape((-1, count)), *given)
         curvature = _assemble(blocks, places, places, (size, size))
         options: dict[str, Any] = {
-            "grad_f": ca.Function("grad_f", [x, rows], [f, ca.densify(gradient)]),
-            "jac_g": ca.Function("jac_g", [x, rows], [g, g_slopes]),
-            "hess_lag": ca.Function("hess_lag", [x, rows, weight, multipliers], [curvature]),
+            "grad_f": ca.Function("grad_f", [x, numbers], [f, ca.densify(gradient)]),
+            "jac_g": ca.Function("jac_g", [x, numbers], [g, g_slopes]),
+            "hess_lag": ca.Function("hess_lag", [x, numbers, weight, multipliers], [curvature]),
             "no_nlp_grad": True,
             "calc_lam_p": False,
             "print_time": False,
             "show_eval_warnings": False,
             "ipopt": IPOPT_OPTIONS,
         }
-        return ca.nlpsol("reference", "ipopt", {"x": x, "p": rows, "f": f, "g": g}, options)
+        return ca.nlpsol("reference", "ipopt", {"x": x, "p": numbers, "f": f, "g": g}, options)
 
 
 def _assemble(

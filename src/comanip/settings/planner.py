@@ -73,7 +73,10 @@ class PlannerSettings(Section):
     horizon: float = parameter(0.0, "s", "A plan's duration. 0: fitted to each reach.", ge=0, le=60)
     max_speed: float = parameter(1.0, "m/s", "The hand's top speed in a plan.", ge=0.02, le=100)
     tolerance: float = parameter(
-        1e-3, "", "A solve ends with this share of the cost left to gain.", ge=1e-9, le=0.01
+        2e-3, "", "A solve ends with this share of the cost left to gain.", ge=1e-9, le=0.01
+    )
+    clearance: float = parameter(
+        0.08, "m", "How high a grasped load is carried over its start and its goal.", ge=0, le=0.5
     )
     max_tilt: float = parameter(
         0.2, "rad", "A goal that needs the hand to turn more than this is refused.", gt=0, le=1

@@ -15,7 +15,8 @@ from comanip.settings.planner import MotorModel, PlannerSettings
 from comanip.settings.robot import RobotSettings
 from comanip.tables.reach import Reach
 
-NO_SPEED_LIMIT = PlannerSettings(max_speed=100)  # The robot's limit is not a trait of people.
+# The robot's limit is not a trait of people, and a fit needs the optimum itself.
+NO_SPEED_LIMIT = PlannerSettings(max_speed=100, tolerance=3e-4)
 _INTERVAL = 0.001  # s
 
 

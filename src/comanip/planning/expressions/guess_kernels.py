@@ -17,29 +17,32 @@ TRIAL_DURATIONS = tuple(0.16 * 1.5**i for i in range(10))  # s: up to 6
 
 # The times at which a duration is tried, as multiples of it: the motion, then the wait after it.
 _TRIAL_TIMES = (-INSTANT, *(i / 10 for i in range(11)), 1.2, 1.5, 2.2, 4.0)
+_RISE_SHARE = 0.6  # of the motor model's rise time; it brings the guess nearest the optimum
 _INVERSE_DAMPING = 0.03  # m: keeps the joints calm near a singularity
 _SPARE_RATE = 3.0  # 1/s, at which motion that leaves the hand still dies away
 
 
 def _path(given: Given, t: ca.SX, duration: ca.SX) -> ca.SX:
-    """A quartic from the start to rest at the goal, on a clock that is slow while force builds up.
+    """A quintic from the start to rest at the goal, on a clock that is slow while force builds up.
 
     Where the guess builds on an earlier plan, this is only what that plan lacks.
     """
 
+    rise = _RISE_SHARE * given.rise_time
+
     def clock(t: ca.SX) -> ca.SX:
-        return t + given.resting * given.rise_time * (ca.exp(-t / given.rise_time) - 1)
+        return t + given.resting * rise * (ca.exp(-t / rise) - 1)
 
     s, r = ca.fmin(clock(ca.fmax(t, 0)) / clock(duration), 1), ca.fmin(t / duration, 1)
     travel = given.goal - given.axes @ given.earlier_travel
     velocity = given.start_velocity - given.axes @ given.earlier_velocity
-    return travel * (1 - (1 - s) ** 3 * (1 + 3 * s)) + velocity * duration * r * (1 - r) ** 3
+    return travel * (1 - (1 - s) ** 4 * (1 + 4 * s)) + velocity * duration * r * (1 - r) ** 4
 
 
 def pace_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
     """What a point mass loses on a path of some duration.
 
-    The row has that mass's effort weight and damping, and as `t` the time when rewards end.
+    The shared numbers have that mass's effort and damping. The row's `t` is when rewards end.
     """
     given, duration = Given(arm.size), ca.SX.sym("duration")
     times = [duration * multiple for multiple in _TRIAL_TIMES]
@@ -85,7 +88,9 @@ def follow_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
 
     span, straying = (given.before + given.after) / 2, latest - bases[1][3:]
     speed = (straying - (earlier - bases[0][3:])) / given.before
-    speed += span * _SPARE_RATE**2 * (given.start_q - straying)
+    ended = ca.fmin(due / duration, 1) ** 4  # Spare joints must come to rest with the hand.
+    speed += span * _SPARE_RATE**2 * (given.start_q - straying) * (1 - ended)
+    speed *= 1 - ended / 2
     coasting = bases[2][3:] + straying + given.after * speed / (1 + span * _SPARE_RATE) ** 2
     following = ca.substitute(corrected, q, coasting)
     stride = given.after * (given.max_speed + given.grace * given.overspeed)

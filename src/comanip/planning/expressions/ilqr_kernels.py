@@ -1,7 +1,7 @@
 """The CasADi functions that the fast solver runs once per step, and that are compiled to C.
 
 Each knot is stored with the hand's pose and Jacobian there, so the kinematics run once per knot
-although three steps depend on it. A function's last input is the step's row of numbers.
+although three steps depend on it. A function's last inputs are the problem's numbers.
 """
 
 from dataclasses import replace

@@ -17,49 +17,62 @@ def _fields(names: str, *shape: int) -> list[tuple[str, type, tuple[int, ...]]]:
     return [(name, float, shape) for name in names.split()]
 
 
+# What differs from step to step. `before` is the time since the last knot. `strain` multiplies
+# effort and noise while force builds up. `grace` falls from 1 to 0 while a start that is too fast
+# comes back within the limits. `last` and `observed` are 1 at the end, and at the state that the
+# paper's estimator has measured.
+ROW_LAYOUT = np.dtype(_fields("t before kept strain grace reward_weight last observed"))
+
+
 @functools.cache
-def row_layout(joints: int) -> np.dtype:
-    """What one step depends on."""
+def shared_layout(joints: int) -> np.dtype:
+    """What is the same in every step. `after` is the time to the next knot."""
     return np.dtype(
-        # `before` and `after` are the times to the neighbouring knots. `strain` multiplies effort
-        # and noise while force builds up. `grace` falls from 1 to 0 while a start that is too fast
-        # comes back within the limits. `last` and `observed` are 1 at the end, and at the state
-        # that the paper's estimator has measured.
-        _fields("t before after kept strain grace reward_weight last observed")
-        # The rest is the same in every step.
-        + _fields("damping noise sideways_noise feedback_rate discount_time rise_time")
-        + _fields("density_reward scale resting observed_t max_hand_speed hand_overspeed")
+        _fields("after damping noise sideways_noise feedback_rate discount_time rise_time")
+        + _fields("density_reward scale resting observed_t max_hand_speed hand_overspeed outside")
         + _fields("effort_weight smooth_weight posture_weight tilt_weight limit_weight")
         + _fields("origin goal start_velocity earlier_travel earlier_velocity", 3)
         + _fields("target axes held_axes", 3, 3)
         + _fields("start_q start_dq lower upper range_margin max_speed overspeed", joints)
-        + _fields("max_torque observed_q observed_dq", joints)
+        + _fields("braking speed_offset max_torque observed_q observed_dq", joints)
         + _fields("inertias", joints * INERTIAS_PER_JOINT)
     )
 
 
 class Given(SimpleNamespace):
-    """One symbol per field of the layout. `row` is the whole vector."""
+    """One symbol per field of the two layouts. `row` and `shared` are the whole vectors."""
 
     def __init__(self, joints: int) -> None:
-        layout = row_layout(joints)
-        self.row = ca.SX.sym("row", layout.itemsize // 8)
-        places = by_name(np.arange(self.row.numel(), dtype=float), layout)
-        self._places = {name: x.astype(int).T.ravel().tolist() for name, x in vars(places).items()}
-        for name, place in vars(places).items():
-            entries = self.row[self._places[name]]
-            setattr(self, name, entries.reshape((3, 3)) if place.ndim == 2 else entries)
+        self._places: dict[str, list[int]] = {}
+        self.row = self._declare("row", ROW_LAYOUT)
+        self.shared = self._declare("shared", shared_layout(joints))
 
-    def replace(self, **fields: ca.SX) -> ca.SX:
-        """The whole vector, with other values in some fields."""
-        row = ca.SX(self.row)
+    def replace(self, vector: ca.SX, **fields: ca.SX) -> ca.SX:
+        """`row` or `shared`, with other values in some of its fields."""
+        vector = ca.SX(vector)
         for name, value in fields.items():
-            row[self._places[name]] = ca.vec(ca.densify(value))
-        return row
+            vector[self._places[name]] = ca.vec(ca.densify(value))
+        return vector
 
     def function(self, name: str, inputs: list[ca.SX], outputs: list[ca.SX]) -> ca.Function:
-        """A function of the inputs and, last, the row."""
-        return ca.Function(name, [*inputs, self.row], outputs, {"cse": True})
+        """A function of the inputs and, last, the row and the shared numbers."""
+        return ca.Function(name, [*inputs, self.row, self.shared], outputs, {"cse": True})
+
+    def _declare(self, title: str, layout: np.dtype) -> ca.SX:
+        vector = ca.SX.sym(title, layout.itemsize // 8)
+        for name, place in vars(by_name(np.arange(vector.numel(), dtype=float), layout)).items():
+            self._places[name] = place.astype(int).T.ravel().tolist()
+            entries = vector[self._places[name]]
+            setattr(self, name, entries.reshape((3, 3)) if place.ndim == 2 else entries)
+        return vector
+
+
+def repeat(function: ca.Function, count: int) -> ca.Function:
+    """A step's function along a whole plan. Every step gets the same shared numbers."""
+    is_shared = [False] * (function.n_in() - 1) + [True]
+    mapped = function.map(count, is_shared, [False] * function.n_out())
+    # CasADi may wrap the map in a function that copies the outputs, which breaks a recursion.
+    return mapped if mapped.class_name() == "MapSum" else mapped.find_functions(0)[0]
 
 
 def by_name(values: np.ndarray, layout: np.dtype) -> SimpleNamespace:

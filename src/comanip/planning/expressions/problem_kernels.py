@@ -15,7 +15,7 @@ _OVERSPEED_ROOM = 1.05  # keeps such a start clear of the penalty
 
 
 def frame_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
-    """Add the reach to a row that holds the arm and the motor model."""
+    """Add the reach to the numbers of the arm and the motor model."""
     given, n = Given(arm.size), arm.size
     request = ca.SX.sym("request", 2 * n + 6)
     q, dq, goal, radii = ca.vertsplit(request, [0, n, 2 * n, 2 * n + 3, 2 * n + 6])
@@ -26,7 +26,9 @@ def frame_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
     # The cost is the objective over this scale, so that full reward is 1 in either case.
     peak_density = (2 * math.pi) ** -1.5 / (radii[0] * radii[1] * radii[2])
     scale = ca.if_else(given.density_reward, peak_density, 1)
-    row = given.replace(
+    shared = given.replace(
+        given.shared,
+        outside=ca.mmax(ca.fmax(given.lower - q, q - given.upper)),
         start_q=q,
         start_dq=dq,
         origin=origin,
@@ -44,16 +46,17 @@ def frame_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
         overspeed=_allow_overspeed(ca.fabs(dq), given.max_speed),
         hand_overspeed=_allow_overspeed(speed, given.max_hand_speed),
     )
-    return given.function("frame", [request], [row])
+    return given.function("frame", [request], [shared])
 
 
 def rows_kernel(arm: SymbolicArm, form: Form) -> ca.Function:
-    """A step's row, from any other's. `index` counts steps, and `left` those still to come."""
+    """A step's row. `index` counts steps, and `left` those still to come."""
     given, counts = Given(arm.size), ca.SX.sym("counts", 2)
     (index, left), h = ca.vertsplit(counts), given.after
     t = index * h
     before = ca.if_else(index == 0, INSTANT, h) if form.space == "hand" else h
     row = given.replace(
+        given.row,
         t=t,
         before=before,
         kept=ca.exp(-h * given.feedback_rate),

@@ -138,9 +138,12 @@ class Step:
 
         here, there = knots[1:]
         hand_speed = ca.sqrt(ca.sumsqr(there.position - here.position) * (1 / after) ** 2 + 1e-12)
+        speed = (there.q - here.q) * (1 / after)
+        # A joint's speed limit shrinks towards each end, as if it had to stop there by braking.
+        stop = there.q + given.braking * speed * (ca.fabs(speed) + 2 * given.speed_offset)
         self.limits = {
-            "range": Limit(there.q, given.lower, given.upper, given.range_margin),
-            "speed": within((there.q - here.q) * (1 / after), given.max_speed, given.overspeed),
+            "range": Limit(stop, given.lower, given.upper, given.range_margin),
+            "speed": within(speed, given.max_speed, given.overspeed),
             "hand_speed": within(hand_speed, given.max_hand_speed, given.hand_overspeed),
         }
         if form.torque_limited:
