@@ -25,6 +25,7 @@ class Tare:
         self._tared_at: Array | None = None  # the joints' positions
         self._on_arrival = self.bias
         self._least_change = MOST_BIAS
+        self._doubt = LEAST_CHANGE  # N, of the last tare
         self._readings: list[Array] = []
         self._since = -math.inf
 
@@ -32,12 +33,13 @@ class Tare:
         """How far the force's bias may be off at this pose, in N."""
         if self._tared_at is None:
             return MOST_BIAS
-        return min(LEAST_CHANGE + CHANGE_RATE * math.dist(q, self._tared_at), MOST_BIAS)
+        return min(self._doubt + CHANGE_RATE * math.dist(q, self._tared_at), MOST_BIAS)
 
     def set(self, bias: Array, q: Array) -> None:
-        """For a reading at which nobody is known to touch the arm."""
+        """For one reading at which nobody touches the arm. The next steady ones refine it."""
         self.bias = self._on_arrival = bias
-        self._tared_at, self._least_change = q, 0.0
+        self._tared_at = q
+        self._doubt = self._least_change = STEADY
 
     def note(self, stamp: float, q: Array, dq: Array, reading: Array, observed: Array) -> None:
         """`observed` is the force that the arm is known to bear, such as that of its spring."""
@@ -58,3 +60,4 @@ class Tare:
             size = math.hypot(*change)
             if size < self._least_change and change.dot(observed) < size**2 / 2 + STEADY:
                 self.bias, self._tared_at, self._least_change = steady, q, size
+                self._doubt = LEAST_CHANGE

@@ -17,7 +17,8 @@ class Carrier:
         self.load = self.announced = Load()
         self.empty = Load()  # what is left to carry when the gripper holds nothing
         self.holding = False
-        self.relief = 0.0  # N less to bear, while the load may just have gone
+        self.may_have_changed = False  # The force looks like that, but may yet prove a tap.
+        self.relief = 0.0  # N less to bear meanwhile
         self.last_command: Command | None = None
         self.outbox: list[object] = []
         limits, declared = config.limits, config.robot.payload_mass
@@ -45,8 +46,7 @@ class Carrier:
 
     def compute_support(self, orientation: Array, wrist_torque: Array | None) -> Array:
         support = -compute_weight(self.load, orientation)
-        if self.relief > 0:
-            support[2] = max(support[2] - self.relief, GRAVITY * (self.lightest + MASS_ERROR))
+        support[2] -= self.relief
         if wrist_torque is not None:
             support[3:5] += wrist_torque
         return support

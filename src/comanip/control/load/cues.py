@@ -7,10 +7,11 @@ from comanip.messages import State
 
 RISE_TIME = 0.04  # s in which a load's weight appears or goes. No person pushes that abruptly.
 LEAST_STEP, STEP_SPREADS = 1.8, 0.6  # N, and standard deviations of the force's estimate
+LARGE_STEP = 5.0  # N; a smaller one counts only on a hand that nobody touched
 ABRUPT = 0.7  # of the force that is there after the step
-FADING, GROWING, SIDEWAYS = 0.55, 1.25, 0.35  # of the step: how the force may change, and lean
-SUSPICION = 0.2  # N·s
-LONGEST_TAP = 0.09  # s; a step that holds for longer is confirmed
+FADING, GROWING, SIDEWAYS = 0.6, 1.3, 0.35  # of the step: how the force may change, and lean
+SUSPICION, CONFIRMATION = 0.15, 0.8  # N·s
+LONGEST_TAP = 0.09  # s; nothing shorter is confirmed
 SETTING_OFF = 0.008  # m/s that the step must add to the hand's speed, along itself
 
 KNOCK, KNOCK_TIME = 6.0, 0.15  # at least this many N, for at most this many s
@@ -25,38 +26,50 @@ class LoadStepWatch:
     def __init__(self) -> None:
         self.suspected = 0.0  # N upwards, of a step that is not confirmed yet
         self._recent: deque[State] = deque()
-        self._step: tuple[State, State] | None = None  # before and after it
+        self._before: State | None = None
+        self._began = self._size = 0.0
 
     def find_step(self, state: State) -> State | None:
         """The state before a step that has just been confirmed. `state.force` is its size."""
-        recent, self.suspected = self._recent, 0.0
+        self._follow(state)
+        before, self.suspected = self._before, 0.0
+        if before is None:
+            return None
+        force, waited = float(state.force[2]), state.stamp - self._began
+        along = math.copysign(1, force)
+        gained = along * (state.velocity[2] - before.velocity[2])
+        if gained < SETTING_OFF or along * state.velocity[2] < -gained:
+            return None
+        if waited < max(LONGEST_TAP, CONFIRMATION / abs(force)):
+            self.suspected = force if waited * abs(force) > SUSPICION else 0.0
+            return None
+        self._before = None
+        self._recent.clear()
+        return before
+
+    def _follow(self, state: State) -> None:
+        """Note a step as it begins, and forget it when the force no longer is one."""
+        recent = self._recent
         recent.append(state)
         while not 0 <= state.stamp - recent[0].stamp <= RISE_TIME:
             recent.popleft()
         x, y, z = state.force.tolist()
         doubt = STEP_SPREADS * state.force_spread
         if abs(z) < max(LEAST_STEP, doubt) or math.hypot(x, y) > SIDEWAYS * abs(z) + doubt:
-            self._step = None
-            return None
-        if self._step:
-            size = float(self._step[1].force[2])
-            if not FADING < z / size < GROWING + doubt / (2 * abs(size)):
-                self._step = None
-        if self._step is None:
-            if (z - recent[0].force[2]) / z > ABRUPT and recent[0].force_spread < math.inf:
-                self._step = recent[0], state
-            return None
-        before, after = self._step
-        waited, along = state.stamp - after.stamp, math.copysign(1, z)
-        gained = along * (state.velocity[2] - before.velocity[2])
-        if gained < SETTING_OFF or along * state.velocity[2] < -gained:
-            return None
-        if waited < LONGEST_TAP:
-            self.suspected = z if waited * abs(z) > SUSPICION else 0.0
-            return None
-        self._step = None
-        recent.clear()
-        return before
+            self._before = None
+        elif self._before is None:
+            before = recent[0]
+            is_abrupt = (z - before.force[2]) / z > ABRUPT and before.force_spread < math.inf
+            if is_abrupt and (abs(z) > LARGE_STEP or _is_left_alone(before)):
+                self._before, self._began, self._size = before, state.stamp, z
+        elif state.stamp - self._began < RISE_TIME and z / self._size > 1:
+            self._size = z
+        elif not FADING - doubt / abs(z) < z / self._size < GROWING + doubt / abs(z):
+            self._before = None
+
+
+def _is_left_alone(state: State) -> bool:
+    return math.hypot(*state.force.tolist()) < LEAST_STEP and math.hypot(*state.velocity) < CALM / 2
 
 
 class DoubleTapWatch:

@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 
-from comanip.control.load.carrier import MASS_ERROR
-from comanip.control.load.cues import DoubleTapWatch, LoadStepWatch
+from comanip.control.load.carrier import MASS_ERROR, Carrier
+from comanip.control.load.cues import LARGE_STEP, DoubleTapWatch, LoadStepWatch
 from comanip.control.phases.base import Context, Done, Ending, Outcome, PhaseState
 from comanip.control.phases.gripping import Gripping, Lowering
 from comanip.control.phases.weighing import Lifting, Weighing
+from comanip.control.safety.hold import BRAKING
 from comanip.errors import RefusedError
 from comanip.messages import Grip, Phase, Reason, State
 from comanip.model import GRAVITY
@@ -16,7 +17,7 @@ OVERLOADED = "The load is too heavy, and nothing takes its weight. Take it out o
 SECOND_REQUEST_TIME = 5.0  # s
 AT_HAND = frozenset({Phase.READY, Phase.OBSERVING, Phase.ASSISTING, Phase.RELEASED})
 UNWATCHED = frozenset({Phase.ARMING, Phase.WEIGHING, Phase.LOWERING, Phase.GRASPING})
-STEP_EXCESS = 1.5  # A load's loss reads as up to this much of its weight, as the hand speeds up.
+STEP_EXCESS = 1.9  # A load's loss reads as up to this much of its weight, as the hand speeds up.
 
 
 @dataclass(frozen=True)
@@ -38,15 +39,18 @@ class Handling:
     def watch(self, context: Context, state: State, phase: Phase) -> Change | None:
         """Call this with each state."""
         before = self._steps.find_step(state)
-        context.carrier.relief = 0.0 if phase in UNWATCHED else self._steps.suspected
+        carrier = context.carrier
+        suspected = self._steps.suspected if _may_change(carrier, state, phase) else 0.0
+        carrier.may_have_changed, carrier.relief = bool(suspected), 0.0
+        if suspected > LARGE_STEP:  # A heavy load that has gone cannot wait for confirmation.
+            borne = GRAVITY * (carrier.load.mass - carrier.lightest - MASS_ERROR)
+            carrier.relief = min(suspected, borne) + BRAKING[2] * max(state.velocity[2], 0.0)
         if self._taps.is_complete(state) and phase in AT_HAND and context.config.robot.double_tap:
-            toggle = self.release if context.carrier.holding else self.grasp
+            toggle = self.release if carrier.holding else self.grasp
             return toggle(context, state)
-        if before is None or phase in UNWATCHED:
+        if before is None or not _may_change(carrier, state, phase):
             return None
-        carrier, gone = context.carrier, float(state.force[2]) / GRAVITY
-        if gone > STEP_EXCESS * (carrier.load.mass - carrier.lightest):
-            return None
+        gone = float(state.force[2]) / GRAVITY
         held = carrier.load.mass - carrier.empty.mass
         if held / 2 < gone < STEP_EXCESS * held:
             carrier.load = carrier.empty
@@ -110,6 +114,14 @@ class Handling:
             return Change(None if is_weighed else Lifting(context, state), outcome)
         self._refused_at = state.stamp
         return Change(None, outcome if is_weighed else Ending(Reason.FAULT, OVERLOADED))
+
+
+def _may_change(carrier: Carrier, state: State, phase: Phase) -> bool:
+    """Whether this force can be a load's. Within a trial, only a large loss is taken for one."""
+    force = float(state.force[2])
+    if phase in UNWATCHED or force > STEP_EXCESS * GRAVITY * (carrier.load.mass - carrier.lightest):
+        return False
+    return phase in (Phase.READY, Phase.DISARMED, Phase.OPENING) or force > LARGE_STEP
 
 
 def _is_still(state: State) -> bool:

@@ -50,5 +50,5 @@ class Ready(PhaseState):
         return self._find_reach()
 
     def _find_reach(self) -> Onset | None:
-        onset = self._onset
+        onset = None if self.context.carrier.may_have_changed else self._onset
         return onset if onset and self._pushed > onset.stamp - PUSH_LEAD else None

@@ -17,6 +17,7 @@ from comanip.model import GRAVITY
 
 PERIOD = 0.25  # s, of the shaking
 SHAKING_FORCE, SHAKING_TORQUE = 7.0, 1.3  # N, N·m: enough to make a stiff arm's joints slide
+SPARE_SHARE = 0.8  # of limits.max_force
 AGREEMENT = 0.5  # N between two readings in a row
 RESOLUTION = 0.025  # kg; a smaller change of the load is none
 PULL, SURE = 3.5, 2.5  # N sideways, and standard deviations of its estimate: somebody pulls
@@ -85,9 +86,18 @@ class Weighing(PhaseState):
 
     def _shake(self, state: State, periods: float) -> None:
         share, angle = min(2 * periods, 1.0), 2 * math.pi * periods
-        self.spring = _push_up(self.spring, share * SHAKING_FORCE * math.cos(angle))
+        self.spring = _push_up(self.spring, share * self._find_shaking_force() * math.cos(angle))
         self.wrist_torque = share * SHAKING_TORQUE * np.array([math.cos(angle), math.sin(angle)])
         self._torques.append(state.torque)
+
+    def _find_shaking_force(self) -> float:
+        """A controller that filters must be driven harder, and has only so much room for that."""
+        config = self.context.config
+        lag = config.controller.description.filter_time
+        if not lag:
+            return SHAKING_FORCE
+        room = SPARE_SHARE * config.limits.max_force - GRAVITY * abs(self.context.carrier.load.mass)
+        return min(max(room, 0.0) / math.hypot(1, 2 * math.pi * lag / PERIOD), SHAKING_FORCE)
 
     def _read_scale(self, state: State) -> Outcome:
         reading, carrier = self._scale.read(), self.context.carrier
