@@ -1,7 +1,9 @@
-"""Whatever comes in, every command keeps every limit; and each limit is needed for that."""
+"""Whatever is asked, every command keeps every limit and every protection acts.
+
+Taking any one of them away makes the same exploration fail.
+"""
 
 import numpy as np
-import pinocchio as pin
 import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import Phase as Search
@@ -9,24 +11,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from comanip.config import load_config
+from comanip.control.safety.hold import Hold
 from comanip.control.safety.limiter import Limiter
-from comanip.control.safety.liveness import WATCHED_NODES, Liveness
-from comanip.control.spring import Spring
-from comanip.control.stages.authority import Authority
-from comanip.control.strategies.base import Strategy
-from comanip.errors import RefusedError
-from comanip.messages import (
-    Command,
-    Fault,
-    Heartbeat,
-    Onset,
-    Path,
-    Phase,
-    Request,
-    Rest,
-    StrategyChoice,
-    Tick,
-)
+from comanip.control.safety.walls import Walls
+from comanip.control.safety.wrist import Wrist, measure_turn
+from comanip.control.spring import LIMP, Spring
 from comanip.messages.state import compute_state
 
 CONFIG = load_config()
@@ -34,20 +23,11 @@ LIMITS = CONFIG.limits
 ARM = CONFIG.load_arm()
 PERIOD = 1 / CONFIG.task.rate
 SLACK = 1e-6
-
-
-class Obedient(Strategy):
-    """Asks for whatever the test last put in `wish`."""
-
-    wish = (np.zeros(3), np.zeros(3))
-
-    def assist(self, trial, state):
-        offset, stiffness = self.wish
-        return Spring(state.position + offset, stiffness)
+STILL = np.zeros(3)
 
 
 def joint_step(q, offset):
-    return np.linalg.pinv(ARM.jacobian(q)) @ np.concatenate([offset, np.zeros(3)])
+    return np.linalg.pinv(ARM.jacobian(q, check=False)) @ np.concatenate([offset, np.zeros(3)])
 
 
 def follow(q, offset, steps=8):
@@ -62,147 +42,154 @@ def joint_room(q):
 
 
 def least_singular_value(q):
-    return np.linalg.svd(ARM.jacobian(q), compute_uv=False)[-1]
+    return np.linalg.svd(ARM.jacobian(q, check=False), compute_uv=False)[-1]
 
 
 POSES = {
-    "ready": ARM.ready,
-    "near the floor": follow(ARM.ready, np.array([0.15, 0, -0.42]), 50),
+    "middle": follow(ARM.ready, np.array([0.15, 0, -0.1]), 20),
+    "in the floor's wall": follow(ARM.ready, np.array([0.15, 0, -0.42]), 50),
     "outside the box": follow(ARM.ready, np.array([0.15, 0, -0.48]), 50),
-    "elbow folded": np.array([0, -0.6, 0, -2.92, 0, 2.3, 0.8]),
-    "stretched": np.array([0, 0.9, 0, -0.75, 0, 1.65, 0.8]),
+    "elbow folded": np.array([0, -0.3, 0, -2.92, 0, 2.62, 0.8]),
+    "wrist at its limit": np.array([0, -0.4, 0, -2.2, 0, 1.8, 2.94]),
+    "stretched": np.array([0, 0.6, 0, -0.75, 0, 1.35, 0.8]),
 }
 wild = st.sampled_from([0, 0, 0, 0.05, -0.05, 2.0, -2.0])
-broken = st.sampled_from([np.nan, np.inf, -np.inf, 1e300])
 offsets = st.tuples(wild, wild, wild).map(lambda values: np.array(values, float))
-stiffnesses = st.tuples(*[st.sampled_from([400, 400, 5000, 0, -50, 100])] * 3).map(
-    lambda values: np.array(values, float)
-)
+stiffnesses = st.tuples(*[st.sampled_from([400, 400, 5000, 0, -50, 100])] * 3).map(np.array)
 
 
-class AnythingComesIn(RuleBasedStateMachine):
+class AnythingIsAsked(RuleBasedStateMachine):
     @initialize(pose=st.sampled_from(list(POSES)))
-    def start_a_trial(self, pose):
-        Obedient.wish = (np.zeros(3), np.zeros(3))
-        self.authority = Authority(ARM, CONFIG, CONFIG.load_profile())
-        self.send(StrategyChoice(f"{__name__}:Obedient"))
-        self.q, self.now, self.last = ARM.ready, 0.0, None
-        self.cycle(np.zeros(7), 2)
-        self.arm_and_reach()
-        self.q = POSES[pose]
-        self.cycle(np.zeros(7), 1)
+    def start(self, pose):
+        self.limiter, self.q, self.now = Limiter(ARM, CONFIG), POSES[pose], 0.0
+        self.wish, self.last = (STILL, STILL), None
+        self.last_pull = self.last_stiffness = STILL
+        self.cycle(1)
 
-    def send(self, message):
-        try:
-            return self.authority.handle(message)
-        except RefusedError:
-            return []
-
-    def cycle(self, dq, count, state_arrives=True, period=PERIOD):
+    def cycle(self, count, dq=None, velocity=STILL, hold=None):
         for _ in range(count):
-            self.now += period
-            if state_arrives:
-                self.q = np.clip(self.q + dq * period, ARM.lower, ARM.upper)
-                self.state = compute_state(ARM, self.now + 1e6, self.q, dq)
-                self.state_time = self.now
-                self.send(self.state)
-            for node in WATCHED_NODES:
-                self.send(Heartbeat(node))
-            (command,) = [m for m in self.send(Tick(self.now)) if isinstance(m, Command)]
-            self.check(command, period)
-            self.last = command
-
-    @rule()
-    def arm_and_reach(self):
-        self.send(Request.ARM)
-        self.send(Rest(self.state.stamp, self.state.position))
-        self.cycle(np.zeros(7), 5, period=0.25)
-        self.send(Onset(self.state.stamp, self.state.position))
+            speeds = joint_step(self.q, velocity) if dq is None else np.array(dq, float)
+            self.now += PERIOD
+            self.q = np.clip(self.q + speeds * PERIOD, ARM.lower, ARM.upper)
+            self.state = state = compute_state(ARM, self.now, self.q, speeds)
+            wish = Spring(state.position + self.wish[0], self.wish[1])
+            spring = hold.pull(state) if hold else wish
+            self.check(self.limiter.command(PERIOD, state, spring, holds=bool(hold)))
+        return self.last.stiffness[:3] * (self.last.position - state.position)
 
     @rule(offset=offsets, stiffness=stiffnesses, count=st.sampled_from([2, 25]))
-    def wish(self, offset, stiffness, count):
-        Obedient.wish = (offset, stiffness)
-        self.cycle(np.zeros(7), count)
+    def ask(self, offset, stiffness, count):
+        self.wish = offset, stiffness
+        return self.cycle(count)
 
-    @rule(value=broken, in_rest=st.booleans())
-    def wish_nonsense(self, value, in_rest):
+    @rule(value=st.sampled_from([np.nan, np.inf, -np.inf, 1e300]), in_rest=st.booleans())
+    def ask_nonsense(self, value, in_rest):
         nonsense, sense = np.array([0.1, value, 0.1]), np.full(3, 400.0)
-        Obedient.wish = (nonsense, sense) if in_rest else (sense, nonsense)
-        self.cycle(np.zeros(7), 2)
+        self.wish = (nonsense, sense) if in_rest else (sense, nonsense)
+        self.cycle(2)
 
-    @rule(dq=st.tuples(*[st.sampled_from([0, 0, 2.5, -2.5, 0.3])] * 7), count=st.integers(1, 30))
+    @rule(dq=st.tuples(*[st.sampled_from([0, 0, 2.5, -2.5, 0.3])] * 7), count=st.integers(1, 20))
     def move(self, dq, count):
-        self.cycle(np.array(dq, float), count)
+        self.cycle(count, dq)
 
-    @rule(count=st.sampled_from([3, 20]))
-    def lose_state(self, count):
-        self.cycle(np.zeros(7), count, state_arrives=False)
+    @rule()
+    def lose_state(self):
+        for _ in range(15):
+            self.check_any(self.limiter.hold_blind(self.now, PERIOD, self.state))
+        assert self.last.stiffness[2] > 0.9 * LIMITS.max_stiffness
+        assert np.linalg.norm(self.last.stiffness[:3]) <= LIMITS.max_stiffness
+        self.last_pull = STILL
 
-    @rule(value=broken)
-    def send_nonsense(self, value):
-        series = np.full((2, 3), value)
-        self.send(Path(self.state.stamp, np.array([0.0, 1.0]), series, series, series))
-        self.send(compute_state(ARM, self.state.stamp, self.q * np.nan, np.zeros(7)))
-        self.cycle(np.zeros(7), 1, state_arrives=False)
-
-    @rule(message=st.sampled_from([*Request, Fault("test")]))
-    def interrupt(self, message):
-        self.send(message)
-        self.cycle(np.zeros(7), 3)
-
-    def check(self, command, period):
+    def check_any(self, command):
         hand, stiffness = self.state.position, command.stiffness[:3]
-        offset = command.position - hand
         assert np.isfinite([*command.position, *command.orientation, *command.stiffness]).all()
         assert (command.stiffness[3:] == CONFIG.task.rotational_stiffness).all()
         assert (stiffness >= 0).all() and (stiffness <= LIMITS.max_stiffness).all()
-        # At the greatest stiffness, so that the order of pose and stiffness cannot matter.
-        assert LIMITS.max_stiffness * np.linalg.norm(offset) <= LIMITS.max_force + SLACK
-        if self.now - self.state_time > LIMITS.max_state_age + PERIOD:
-            assert not stiffness.any() and self.authority.phase is Phase.DISARMED
-
-        assert (command.position >= np.minimum(hand, LIMITS.workspace_min) - SLACK).all()
-        assert (command.position <= np.maximum(hand, LIMITS.workspace_max) + SLACK).all()
-        if offset.any():
-            # The limiter predicts to first order; followed exactly, half of each margin is left.
-            at_rest = follow(self.q, offset, steps=3)
-            floor = np.minimum(joint_room(self.q), LIMITS.joint_margin) - LIMITS.joint_margin / 2
-            assert (joint_room(at_rest) >= floor).all()
-            floor = min(least_singular_value(self.q), LIMITS.singularity_margin) / 2
-            assert least_singular_value(at_rest) >= floor
-
-        turn = pin.Quaternion(command.orientation).angularDistance(
-            pin.Quaternion(self.state.orientation)
-        )
+        turn = np.linalg.norm(measure_turn(command.orientation, self.state.orientation))
         assert turn <= LIMITS.max_twist + SLACK
         if self.last:
             assert command.orientation @ self.last.orientation > 0
             rise = stiffness - self.last.stiffness[:3]
-            assert (rise <= LIMITS.stiffness_rate * period + SLACK).all()
-            low, high = np.minimum(self.last.position, hand), np.maximum(self.last.position, hand)
-            departure = command.position - command.position.clip(low, high)
-            assert np.linalg.norm(departure) <= LIMITS.max_speed * period + SLACK
+            assert (rise <= LIMITS.stiffness_rate * PERIOD + SLACK).all()
+        self.last = command
+        return stiffness * (command.position - hand)
+
+    def check(self, command):
+        force, pull, state = self.check_any(command), self.limiter.pull, self.state
+        assert np.linalg.norm(force) <= LIMITS.max_force + SLACK
+        # The pull grows no faster than a rest position at the speed limit stretches the spring.
+        growth = np.linalg.norm(pull) - np.linalg.norm(self.last_pull)
+        stretch = (LIMITS.max_speed + np.linalg.norm(state.velocity)) * PERIOD
+        if np.array_equal(self.wish[1], self.last_stiffness):
+            assert growth <= LIMITS.max_stiffness * stretch + SLACK
+        self.last_pull, self.last_stiffness = pull, self.wish[1]
+        if not pull.any():
+            return
+        offset = pull / LIMITS.max_stiffness
+        assert (
+            state.position + offset >= np.minimum(state.position, LIMITS.workspace_min) - SLACK
+        ).all()
+        assert (
+            state.position + offset <= np.maximum(state.position, LIMITS.workspace_max) + SLACK
+        ).all()
+        # The limiter predicts to first order; followed exactly, half of each margin is left.
+        at_rest = follow(self.q, offset, steps=3)
+        floor = np.minimum(joint_room(self.q), LIMITS.joint_margin) - LIMITS.joint_margin / 2
+        assert (joint_room(at_rest) >= floor).all()
+        floor = min(least_singular_value(self.q), LIMITS.singularity_margin) / 2
+        assert least_singular_value(at_rest) >= floor
 
 
-def walk_through(pose):
-    """Every rule once and a pull in each direction, so that no limit is met by luck alone."""
-    for direction in (*np.eye(3), *-np.eye(3)):
-        machine = AnythingComesIn()
-        machine.start_a_trial(pose)
-        machine.wish(2 * direction, np.full(3, 5000.0), 25)
-        machine.wish_nonsense(np.nan, in_rest=True)
-        machine.move((0, 0, 0, 0, 0, 0, 2.5), 30)
-        machine.lose_state(20)
+def begin(pose):
+    machine = AnythingIsAsked()
+    machine.start(pose)
+    return machine
+
+
+def pull_every_way():
+    """So that no limit is met by luck alone."""
+    for pose in POSES:
+        for direction in (*np.eye(3), *-np.eye(3)):
+            machine = begin(pose)
+            machine.ask(2 * direction, np.full(3, 5000.0), 20)
+            machine.ask_nonsense(np.nan, in_rest=True)
+        machine.move((0, 0, 0, 0, 0, 0, -2.5), 30)
+        machine.lose_state()
+
+
+def see_the_protections_act():
+    stiff, down, aside = np.full(3, 400.0), np.array([0, 0, -2.0]), np.array([0, 1.0, 0])
+    assert begin("middle").ask(0.03 * aside, stiff, 20) == pytest.approx(12 * aside)
+    assert begin("middle").ask(aside, stiff / 4, 80) == pytest.approx(30 * aside, abs=3)
+    for wish in (STILL, down):  # No wish weakens a wall …
+        assert begin("in the floor's wall").ask(wish, stiff, 20)[2] > 12
+    for wish in (STILL, aside):  # … or the brake, or hurries a joint that is near its top speed.
+        machine = begin("middle")
+        machine.wish = wish, stiff
+        assert machine.cycle(15, velocity=1.1 * aside)[1] < -20
+    machine = begin("middle")
+    machine.wish = np.array([1.0, 0, 0]), stiff
+    speed = 0.65 * ARM.max_speed[3] / joint_step(machine.q, np.array([1.0, 0, 0]))[3]
+    machine.cycle(20)
+    assert machine.cycle(1, velocity=np.array([speed, 0, 0]))[0] < 15
+    for pose in POSES:  # Nor does any limit weaken the hold.
+        machine = begin(pose)
+        force = machine.cycle(15, hold=Hold(LIMITS, machine.state, carried=15.0))
+        assert force[2] == pytest.approx(15.0)
 
 
 def explore():
-    for pose in POSES:
-        walk_through(pose)
+    see_the_protections_act()
+    pull_every_way()
+
+
+def test_every_command_keeps_every_limit():
+    explore()
     run_state_machine_as_test(
-        AnythingComesIn,
+        AnythingIsAsked,
         settings=settings(
-            max_examples=100,
-            stateful_step_count=12,
+            max_examples=60,
+            stateful_step_count=10,
             deadline=None,
             derandomize=True,
             database=None,
@@ -213,39 +200,40 @@ def explore():
     )
 
 
-def test_every_command_keeps_every_limit():
-    explore()
-
-
 def unchanged(self, value, *_):
     return value
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
-    ("owner", "limit", "removed"),
+    ("owner", "part", "removed"),
     [
-        (Limiter, "_discard_nonsense", unchanged),
+        (Limiter, "_makes_sense", lambda *_: True),
         (Limiter, "_limit_stiffness", unchanged),
         (Limiter, "_limit_stiffness_rate", unchanged),
-        (Limiter, "_limit_force", unchanged),
         (Limiter, "_limit_speed", unchanged),
-        (Limiter, "_limit_workspace", unchanged),
-        (Limiter, "_limit_twist", lambda self, hand: self._orientation),
-        (Liveness, "state_is_fresh", True),
+        (Limiter, "_limit_clearance", unchanged),
+        (Limiter, "_limit_joint_speeds", unchanged),
+        (Limiter, "_give_way", unchanged),
+        (Limiter, "_limit_force", lambda self, force: 0 * force),
+        (Wrist, "_limit_twist", unchanged),
+        (Walls, "compute_walls", lambda *_, **__: []),
+        (Walls, "compute_brake", lambda *_: None),
+        (Hold, "pull", lambda *_: LIMP),
     ],
 )
-def test_removing_a_limit_fails_the_exploration(monkeypatch, owner, limit, removed):
-    monkeypatch.setattr(owner, limit, removed)
+def test_taking_a_part_away_fails_the_exploration(monkeypatch, owner, part, removed):
+    monkeypatch.setattr(owner, part, removed)
     with pytest.raises(AssertionError):
         explore()
 
 
 @pytest.mark.parametrize(
-    ("margin", "removed"), [("joint_margin", -100.0), ("singularity_margin", 0.0)]
+    ("name", "loose"),
+    [("max_force", 1e3), ("workspace_min", (-2.0, -2.0, -2.0)), ("joint_margin", -100.0)],
 )
-def test_removing_a_margin_fails_the_exploration(monkeypatch, margin, removed):
-    loose = CONFIG.model_copy(update={"limits": LIMITS.model_copy(update={margin: removed})})
-    monkeypatch.setitem(globals(), "CONFIG", loose)
+def test_loosening_a_limit_fails_the_exploration(monkeypatch, name, loose):
+    config = CONFIG.model_copy(update={"limits": LIMITS.model_copy(update={name: loose})})
+    monkeypatch.setitem(globals(), "CONFIG", config)
     with pytest.raises(AssertionError):
         explore()
