@@ -7,7 +7,7 @@ import enum
 import json
 import math
 import typing
-from types import SimpleNamespace
+from types import SimpleNamespace, UnionType
 
 import numpy as np
 import pytest
@@ -48,6 +48,8 @@ ROUNDS = 60  # for each topic
 def make_value(hint):
     if typing.get_origin(hint) is typing.Literal:
         return typing.get_args(hint)[0]
+    if isinstance(hint, UnionType):
+        return make_value(typing.get_args(hint)[0])
     if typing.get_origin(hint) is tuple:
         return tuple(make_value(part) for part in typing.get_args(hint) if part is not ...)
     plain = {float: 0.02, int: 1, bool: False, str: "word"}
