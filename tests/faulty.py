@@ -115,6 +115,14 @@ class Faulty:
         self.ask(m.Request.ARM)
         self.system.wait(lambda: m.Phase.ARMING in self.of(m.Phase)[heard:])
 
+    def choose(self, name, value):
+        from rcl_interfaces.srv import SetParameters
+        from rclpy.parameter import Parameter
+
+        change = [Parameter(name, value=value).to_parameter_msg()]
+        reply = self.system.call(SetParameters, "authority/set_parameters", parameters=change)
+        assert reply.results[0].successful, reply.results[0].reason
+
     def ask(self, request):
         reply = self.system.request(request)
         assert reply.success, reply.message
@@ -124,6 +132,7 @@ class Faulty:
         self.reset()
         if phase is m.Phase.DISARMED:
             return
+        self.choose("task.name", "handover" if phase is m.Phase.LEADING else "sync")
         self.arm()
         if phase is m.Phase.ARMING:
             return
@@ -168,11 +177,16 @@ class Faulty:
         self.wait_for(phase)
         if phase in PULLING:
             self.run_for(RESPONSE)
+        with self.paused():
+            assert self.phase is phase, self.of(m.Release)[-1:]
+            yield self.now
+
+    @contextlib.contextmanager
+    def paused(self):
         self._is_paused = True
         try:
             self.system.wait(lambda: self.now >= self._until)
-            assert self.phase is phase, self.of(m.Release)[-1:]
-            yield self.now
+            yield
         finally:
             self._is_paused = False
             self._allow_time()
@@ -180,12 +194,14 @@ class Faulty:
     def strike(self, name, blow):
         {"kill": self.system.kill, "freeze": self.system.freeze}[blow](name)
 
-    def revive(self, name):
-        """Until the node is back at work, and time waits for it again."""
+    def revive(self, name, at_once=False):
+        """Until the node is back at work. `at_once`, no time passes: it must need no sample."""
         if name in self.system.processes:
             self.system.thaw(name)
         else:
             self.system.run.nodes.start([self._specs[name]])
+        if at_once:
+            self.system.wait_again_for(name)
         since, signs = self.now, []
         kind = {"state_estimator": m.State, "authority": m.Command}.get(name, m.Heartbeat)
         subscription = self.node.listen(kind, signs.append)

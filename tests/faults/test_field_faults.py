@@ -1,6 +1,5 @@
 """Faults that labs really meet, against the real processes."""
 
-import signal
 from types import SimpleNamespace
 
 import numpy as np
@@ -166,8 +165,6 @@ def test_ctrl_c_stops_the_pull_at_once(tmp_path):
         with rig.caught_in(Phase.LEADING) as pressed:
             assert rig.truth("stiffness", pressed).all()
             for name in ("state_estimator", "goal_inference", "trajectory_planner", "authority"):
-                process = rig.system.processes.pop(name)
-                process.send_signal(signal.SIGINT)
+                assert rig.system.end(name) == 0
         rig.run_for(0.2)
         assert not rig.truth("stiffness", pressed + 0.1).any()
-        assert process.wait(30) == 0

@@ -34,14 +34,16 @@ def test_a_300_ms_solve_neither_delays_the_commands_nor_reaches_the_controller(
         return slow if spec.name == "trajectory_planner" else usual(spec)
 
     monkeypatch.setattr(NodeSpec, "command", property(command))
-    with faulty(tmp_path, {"sim.speed": 1.0, "sim.patience": 0.3}, (*EVENTS, Command)) as rig:
+    with faulty(tmp_path, {"sim.speed": 1.0}, (*EVENTS, Command)) as rig:
         rig.begin(Phase.READY)
         flag.touch()
+        rig.system.go_on_without("trajectory_planner")
         rig.reach()
         rig.system.wait(lambda: rig.of(Goal))
         fired = rig.of(Goal)[0].stamp
         rig.system.wait(lambda: rig.now > fired + 0.3)
         flag.unlink()
+        rig.system.wait_again_for("trajectory_planner")
         rig.system.wait(lambda: rig.of(Path))
         rig.run_for(0.2)
     stamps = np.array([command.stamp for command in rig.of(Command)])

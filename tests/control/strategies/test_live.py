@@ -10,7 +10,7 @@ from comanip.analysis.trials import cut_trials
 from comanip.ros.clients.demo import StatusWatch
 
 # The simulator's time waits for the nodes, so that a busy computer changes nothing.
-VALUES = {"task.strategy": "adaptive", "sim.known_goals": 3, "sim.trials": 1, "sim.patience": 20.0}
+VALUES = {"task.strategy": "adaptive", "sim.known_goals": 3, "sim.trials": 1}
 
 
 def test_the_live_nodes_and_the_lockstep_run_agree_on_a_trial(tmp_path):

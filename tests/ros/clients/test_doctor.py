@@ -1,7 +1,5 @@
 """`comanip doctor`, arming and the watchdog, on one simulated robot that each test mends."""
 
-import signal
-
 import pytest
 from live import live
 
@@ -32,7 +30,9 @@ def lab(running):
     return running
 
 
-def refusal(lab):
+def refusal(lab, words=""):
+    """The reply to a request to arm, once `authority` knows of an obstacle with these words."""
+    lab.system.wait(lambda: words in lab.system.readiness.obstacle)
     reply = lab.system.request(m.Request.ARM)
     assert not reply.success
     return reply.message
@@ -51,7 +51,7 @@ def test_a_harmful_setting_disarms_the_arm_and_is_named(lab):
     lab.system.arm()
     lab.set_parameter(CONTROLLER, "task.d_pos_y", -1.0)
     lab.system.wait_for(m.Phase.DISARMED)
-    assert "task.d_pos_y is -1.0" in refusal(lab)
+    assert "task.d_pos_y is -1.0" in refusal(lab, "task.d_pos_y")
     lab.wait_for_report(f.LAST_RELEASE, Level.ERROR, "set it to 15.0")
     lab.set_parameter(CONTROLLER, "task.d_pos_y", 15.0)
 
@@ -65,7 +65,7 @@ def test_nothing_is_sent_to_a_controller_that_moves_another_frame(lab):
     lab.set_parameter(CONTROLLER, "end_effector_frame", "left_fr3_link8")
     lab.wait_for_report(f.FRAMES, Level.ERROR, "left_fr3_link8")
     lab.system.wait(lambda: targets.silence > 0.5)
-    assert "end_effector_frame" in refusal(lab)
+    assert "end_effector_frame" in refusal(lab, "end_effector_frame")
     lab.set_parameter(CONTROLLER, "end_effector_frame", "left_fr3_hand_tcp")
 
 
@@ -74,7 +74,7 @@ def test_a_rival_publisher_is_named_and_the_arm_that_it_blocks_is_released(lab):
 
     rival = lab.node.create_publisher(PoseStamped, "target_pose", 1)
     lab.wait_for_report(f.RIVAL, Level.ERROR, "/observer")
-    assert "/observer publishes on /target_pose" in refusal(lab)
+    assert "/observer publishes on /target_pose" in refusal(lab, "/observer")
     lab.wait_for_report(f.SETTINGS, Level.ERROR, "released")
     lab.system.wait(lambda: lab.get_number(CONTROLLER, CRISP_CEILING) == 0)
     lab.node.destroy_publisher(rival)
@@ -87,27 +87,27 @@ def test_a_controller_that_ignores_targets_is_not_armed(lab):
     lab.wait_until_armable()
     lab.disturb(ignores_targets=True)
     lab.wait_until_sound()
-    # On a busy computer the turn may take too long, which is refused in other words.
-    assert any("ignores its targets" in refusal(lab) for _ in range(5))
+    assert "ignores its targets" in refusal(lab)
 
 
 def test_an_undeclared_payload_is_named_before_the_arm_goes_limp(lab):
     lab.disturb(load_error=1.0)
     lab.wait_for_report(f.PAYLOAD, Level.ERROR, "kg more than the declared payload")
-    assert "payload" in refusal(lab)
+    assert "payload" in refusal(lab, "payload")
 
 
 def test_a_frozen_authority_is_released_from_outside_and_stays_disarmed(lab):
     system = lab.system
     system.arm()
-    system.processes["authority"].send_signal(signal.SIGSTOP)
+    system.freeze("authority")
     try:
         lab.wait_for_report("authority", Level.ERROR)
         lab.wait_for_report(f.LAST_RELEASE, Level.ERROR, "watchdog released")
         assert lab.get_number(CONTROLLER, CRISP_CEILING) == 0
     finally:
-        system.processes["authority"].send_signal(signal.SIGCONT)
+        system.thaw("authority")
     lab.wait_until_sound()
+    system.wait_again_for("authority")
     assert "authority" in system.of(m.Release)[-1].cause
     assert lab.get_number(CONTROLLER, CRISP_CEILING) == 400
     assert system.of(m.Phase)[-1] is m.Phase.DISARMED
@@ -124,7 +124,5 @@ def test_ctrl_c_leaves_no_stiffness_behind(lab):
 
     stiffness = Sampler(lab.node, "target_stiffness", NUMBERS)
     lab.system.wait(lambda: stiffness.read() and stiffness.read().data[0] == 400)
-    authority = lab.system.processes.pop("authority")
-    authority.send_signal(signal.SIGINT)
-    assert authority.wait() == 0
+    assert lab.system.end("authority") == 0
     lab.system.wait(lambda: list(stiffness.read().data) == [0, 0, 0, 30, 30, 30])

@@ -14,7 +14,7 @@ from comanip.ros.clients.demo import StatusWatch
 from comanip.ros.runtime.interfaces import make_ros, qos, ros_class
 from comanip.sim.status import DISTURB_TOPIC
 
-VALUES = {"sim.trials": 1, "sim.patience": 20.0, "sim.speed": 3.0}
+VALUES = {"sim.trials": 1, "sim.speed": 3.0}
 
 
 @pytest.fixture(scope="module")
