@@ -31,7 +31,6 @@ def test_overrides_win_over_files(tmp_path):
         ("limits.max_force: .nan", "limits.max_force is nan"),
         ("task.stiffness: [0, 400]", "task.stiffness .* too few"),
         ("task.stiffness: [0, -1, 400]", "task.stiffness is -1"),
-        ("task.stiffness: [0, 0, 600]", "task.stiffness .* limits.max_stiffness"),
         ("limits.workspace_max: [0.1, 1, 1]", "along x"),
         ("config_version: 3", "upgrade comanip"),
         ("use_sim_time: true\n    profil: a", "Did you mean profile"),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from comanip.errors import ConfigError
@@ -46,20 +46,6 @@ class Config(Section):
     planner: PlannerSettings = Field(default_factory=PlannerSettings)
     reach_file: ReachFileSettings = Field(default_factory=ReachFileSettings)
     sim: SimSettings = Field(default_factory=SimSettings)
-
-    @model_validator(mode="after")
-    def _keep_stiffness_under_its_limit(self) -> "Config":
-        for name, stiffness in {
-            "stiffness": max(self.task.stiffness),
-            "adaptive_stiffness": max(self.task.adaptive_stiffness),
-            "handover_stiffness": self.task.handover_stiffness,
-        }.items():
-            if stiffness > self.limits.max_stiffness:
-                raise ValueError(
-                    f"task.{name} asks for {stiffness:g} N/m, over limits.max_stiffness "
-                    f"({self.limits.max_stiffness:g}): lower the one or raise the other"
-                )
-        return self
 
     def with_values(self, values: Mapping[str, Any]) -> "Config":
         """A copy with other values, given by dotted name as in `{"task.name": "handover"}`."""

@@ -31,6 +31,7 @@ from comanip.messages import (
 )
 
 URGED_SPEED = 0.05  # m/s
+RESTED = Ending(Reason.RESTED, "The hand came to rest.")
 START_TIMEOUT = 1.0  # s for a requested hand-over to get a plan
 
 
@@ -91,7 +92,7 @@ class InTrial(PhaseState):
                 return Ending(Reason.NO_PLAN, f"There is no plan. {message.error}")
             # A robot that was asked to lead may stick for a moment, and go on.
             case Rest() if message.stamp > self._trial.stamp and not self._is_led_on_request:
-                return Ending(Reason.RESTED, "The hand came to rest.")
+                return RESTED
         return None
 
     def advance(self, state: State) -> Outcome:
@@ -111,6 +112,8 @@ class InTrial(PhaseState):
             return Ending(Reason.TRANSITION, "The hand passed the transition point.")
         if self._has_stalled(state, finished):
             return Ending(Reason.STALLED, explain_stall(state, limiter, self._config.limits))
+        if not (self.context.motion.under_way or self._is_requested):  # Its message was missed.
+            return RESTED
         if finished:
             return Ending(Reason.COMPLETE, "The motion is complete.")
         self.spring = self.allowance.limit(state, spring or LIMP, limiter.pull, self._is_led)
