@@ -16,7 +16,7 @@ RATES = 2 * math.pi * np.array([[0.21, 0.16, 0.26], [0.97, 0.83, 1.13]])  # rad/
 TOP_SPEED = 0.3  # m/s of these waves together
 WRIST_TORQUE, WRIST_RATES = 1.5, 2 * math.pi * np.array([1.3, 0.7])  # N·m, rad/s
 STIFFENING_RATE = 1.1  # rad/s; a stiffness that changes tells a delay from friction
-TRACKING_DAMPING = 25.0  # N·s/m
+TRACKING_STIFFNESS, TRACKING_DAMPING = 200.0, 25.0  # N/m, N·s/m
 TOUCH, TOUCH_TIME = 4.0, 0.15  # N, s
 SURE = 3.0  # standard deviations of the force's estimate
 
@@ -36,7 +36,7 @@ class Calibrating(PhaseState):
         room = np.minimum((highest - lowest) / 2, reach)
         self._shift = self._start.clip(lowest + room, highest - room) - self._start
         self._spans = SPANS * room / reach * min(limits.max_speed / (2 * TOP_SPEED), 1.0)
-        self._stiffness = np.full(3, limits.assist_stiffness / math.sqrt(3))
+        self._stiffness = np.full(3, min(limits.assist_stiffness, TRACKING_STIFFNESS))
         self._untouched = state.stamp
 
     def advance(self, state: State) -> Outcome:
@@ -50,8 +50,9 @@ class Calibrating(PhaseState):
         share = minimum_jerk_progress(max(min(t / FADE_TIME, (DURATION - t) / FADE_TIME, 1), 0))
         place = self._start + share * (self._shift + (self._spans * np.sin(RATES * t)).sum(axis=0))
         velocity = share * (self._spans * RATES * np.cos(RATES * t)).sum(axis=0)
-        stiffness = self._stiffness * (0.75 + 0.25 * math.cos(STIFFENING_RATE * t))
-        rest = place + TRACKING_DAMPING * (velocity - state.velocity) / stiffness
-        self.spring = Spring(rest, stiffness)
+        stiffness = self._stiffness * (0.6 + 0.4 * math.cos(STIFFENING_RATE * t))
+        force = TRACKING_STIFFNESS * (place - state.position)
+        force += TRACKING_DAMPING * (velocity - state.velocity)
+        self.spring = Spring(state.position + force / stiffness, stiffness)
         self.wrist_torque = share * WRIST_TORQUE * np.sin(WRIST_RATES * t)
         return None

@@ -1,6 +1,7 @@
 """Taking up a load and finding its weight: at arming, after a grasp, and when it has changed."""
 
 import math
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,7 @@ PERIOD = 0.25  # s, of the shaking
 SHAKING_FORCE, SHAKING_TORQUE = 7.0, 1.3  # N, N·m: enough to make a stiff arm's joints slide
 SPARE_SHARE = 0.8  # of limits.max_force
 AGREEMENT = 0.5  # N between two readings in a row
+FINE_SPREAD = 1.5  # N; a wider estimate of the force comes from no tared wrench
 RESOLUTION = 0.025  # kg; a smaller change of the load is none
 PULL, SURE = 3.5, 2.5  # N sideways, and standard deviations of its estimate: somebody pulls
 WANDERING = 0.006  # m sideways within a period: so they do
@@ -28,7 +30,6 @@ STILL, LONGEST_SETTLING = 0.004, 0.5  # m/s, s
 LIFTING_RATE, RISING = 70.0, 0.015  # N/s, for as long as the hand is slower than this many m/s
 LIFT_OFF, LIFT_HEIGHT = 0.004, 0.008  # m
 LEVELLING_TIME = 0.08  # s in which the load's moment is taken up
-FINE_SPREAD = 2.0  # N; a wider estimate of the force comes from no wrench
 BREAKAWAY = 8.0  # N beyond the heaviest load's weight, to overcome friction
 
 
@@ -40,6 +41,7 @@ class Weighing(PhaseState):
 
     phase = Phase.WEIGHING
     holds = True
+    follows_grasp = False
 
     def __init__(self, context: Context, state: State, place: State | None = None) -> None:
         """`place` is where the hand is brought back to, if not where it is now."""
@@ -53,7 +55,7 @@ class Weighing(PhaseState):
         self._periods = 0
         self._period_began = state
         self._readings: list[Array] = []
-        self._torques: list[Array] = []
+        self._felt: deque[Array] = deque(maxlen=round(2 * PERIOD * context.config.task.rate))
         self._sideways = np.zeros(2)
         self._weighed_at: float | None = None
 
@@ -66,12 +68,12 @@ class Weighing(PhaseState):
         if self._is_pulled(state, self.count_time(state)):
             self._start_over(state, state.stamp + QUIET_TIME)
         periods = (state.stamp - self._shaking_from) / PERIOD
-        if periods >= self._periods + 1:
-            self._periods += 1
-            return self._read_scale(state)
         if periods > 0:
             self._shake(state, periods)
-        return None
+        if periods < self._periods + 1:
+            return None
+        self._periods += 1
+        return self._read_scale(state)
 
     def _start_over(self, state: State, stamp: float) -> None:
         self._shaking_from, self._periods, self._period_began = stamp, 0, state
@@ -88,7 +90,7 @@ class Weighing(PhaseState):
         share, angle = min(2 * periods, 1.0), 2 * math.pi * periods
         self.spring = _push_up(self.spring, share * self._find_shaking_force() * math.cos(angle))
         self.wrist_torque = share * SHAKING_TORQUE * np.array([math.cos(angle), math.sin(angle)])
-        self._torques.append(state.torque)
+        self._felt.append(np.concatenate((state.force, state.torque)))
 
     def _find_shaking_force(self) -> float:
         """A controller that filters must be driven harder, and has only so much room for that."""
@@ -103,7 +105,6 @@ class Weighing(PhaseState):
         reading, carrier = self._scale.read(), self.context.carrier
         began, self._period_began = self._period_began, state
         if self._periods == 1 or reading is None:  # The first holds what went before the shaking.
-            self._torques.clear()
             return None
         self._readings = [*self._readings[-1:], reading]
         wandered = math.dist(state.position[:2], began.position[:2]) > WANDERING
@@ -126,7 +127,21 @@ class Weighing(PhaseState):
         return None
 
     def _identify(self, weight: Array, state: State) -> Load:
-        return identify_load(weight, state.orientation)
+        """The robot's wrench, if it was tared before, is finer than a scale that hardly shakes.
+
+        After a grasp, it is also finer for the moment.
+        """
+        weighed = identify_load(weight, state.orientation)
+        if state.force_spread > FINE_SPREAD:
+            return weighed
+        felt = self._feel_load(np.mean(self._felt, axis=0), state)
+        if self._find_shaking_force() < SHAKING_FORCE / 2:
+            return felt
+        return Load(weighed.mass, felt.moment) if self.follows_grasp else weighed
+
+    def _feel_load(self, external: Array, state: State) -> Load:
+        known = compute_weight(self.context.carrier.announced, state.orientation)
+        return identify_load(known + external, state.orientation)
 
     def _limit_moment(self, load: Load) -> Load:
         most = LONGEST_LEVER * (abs(load.mass) + self.context.config.robot.payload_mass)
@@ -158,6 +173,8 @@ class Arming(Weighing):
 class Lifting(Weighing):
     """After a grasp the load may stand on a table: pull harder until it rises, then weigh it."""
 
+    follows_grasp = True
+
     def __init__(self, context: Context, state: State) -> None:
         super().__init__(context, state)
         self._grasped = state
@@ -171,7 +188,7 @@ class Lifting(Weighing):
         is_pulled = self._is_pulled(state, dt)
         self._start_over(state, state.stamp)
         # Unless the moment is borne too, the load tilts and keeps a corner on the table.
-        felt = self._limit_moment(self._feel_load(state.force, state.torque, state))
+        felt = self._limit_moment(self._feel_load(np.r_[state.force, state.torque], state))
         level = blend(carrier.load, felt, dt / (dt + LEVELLING_TIME))
         carrier.load = Load(carrier.load.mass, level.moment)
         if state.position[2] > self._grasped.position[2] + LIFT_OFF:
@@ -185,18 +202,6 @@ class Lifting(Weighing):
             self._surplus += LIFTING_RATE * dt - carrier.add_force(LIFTING_RATE * dt)
         self.spring = _push_up(self._hold.pull(state), self._surplus)
         return None
-
-    def _feel_load(self, force: Array, torque: Array, state: State) -> Load:
-        known = compute_weight(self.context.carrier.announced, state.orientation)
-        return identify_load(known + np.concatenate((force, torque)), state.orientation)
-
-    def _identify(self, weight: Array, state: State) -> Load:
-        """The robot's wrench was tared before the grasp, so its torque is finer than the scale."""
-        weighed = super()._identify(weight, state)
-        if state.force_spread > FINE_SPREAD:
-            return weighed
-        felt = self._feel_load(state.force, np.mean(self._torques, axis=0), state)
-        return Load(weighed.mass, felt.moment)
 
 
 def _push_up(spring: Spring, force: float) -> Spring:
