@@ -167,6 +167,10 @@ def see_the_protections_act():
         machine = begin("middle")
         machine.wish = wish, stiff
         assert machine.cycle(15, velocity=1.1 * aside)[1] < -20
+        assert machine.limiter.pull[1] <= 0.01
+    machine = begin("middle")
+    machine.ask(aside, stiff, 2)
+    assert machine.limiter.pull[1] == pytest.approx(400 * 2 * PERIOD * LIMITS.max_speed)
     machine = begin("middle")
     machine.wish = np.array([1.0, 0, 0]), stiff
     speed = 0.65 * ARM.max_speed[3] / joint_step(machine.q, np.array([1.0, 0, 0]))[3]

@@ -56,19 +56,19 @@ class Clearance:
 
     def compute_room(self, travel: Array) -> Array:
         """What is left of each margin once the hand has moved this far, in m."""
-        return self.room - self.slopes @ travel
+        return self.room - self.slopes.dot(travel)
 
     def compute_clear_fraction(self, travel: Array, offset: Array) -> float:
         """How much of a further offset the hand can follow before it meets a margin.
 
         An arm already inside a margin may be pulled out of it, but no further in.
         """
-        return _find_fraction(self.compute_room(travel), self.slopes @ offset)
+        return _find_fraction(self.compute_room(travel), self.slopes.dot(offset))
 
     def compute_safe_drive(self, velocity: Array, pull: Array) -> float:
         """How much of a force, in N, leaves every joint clear of its top speed a moment later."""
-        room = DRIVEN_SPEED * self.top_speeds - self.slopes[:-1] @ velocity
-        return _find_fraction(room, self._speed_gains @ pull)
+        room = DRIVEN_SPEED * self.top_speeds - self.slopes[:-1].dot(velocity)
+        return _find_fraction(room, self._speed_gains.dot(pull))
 
     def compute_clear_turn(self, q: Array, made: Array, turn: Array, reserve: float) -> float:
         """The same for a rotation vector that follows the one `made`, keeping `reserve` rad."""
@@ -109,9 +109,7 @@ def explain_unreachable(arm: Arm, limits: LimitSettings, q: Array, goal: Array) 
 
 
 def _find_fraction(room: Array, needed: Array) -> float:
-    room = np.maximum(room, 0.0)
-    short = needed > room
-    return float((room[short] / needed[short]).min()) if short.any() else 1.0
+    return 1 / max(1.0, *(needed / np.maximum(room, 1e-12)).tolist())
 
 
 def _task_jacobian(arm: Arm, q: Array) -> Array:

@@ -24,7 +24,9 @@ class Hold:
         self._place = state.position + np.array([0.0, 0.0, carried]) / self._stiffness
 
     def pull(self, state: State) -> Spring:
-        self._place = self._place.clip(state.position - self._slack, state.position + self._slack)
+        self._place = np.minimum(
+            np.maximum(self._place, state.position - self._slack), state.position + self._slack
+        )
         return Spring(self._place - BRAKING * state.velocity / self._stiffness, self._stiffness)
 
 

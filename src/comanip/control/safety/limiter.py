@@ -17,7 +17,7 @@ from comanip.model import GRAVITY
 from comanip.model.arm import Arm
 from comanip.model.joint_limits import JointLimits
 
-CLEARANCE_RANGE = 0.02  # rad that a joint may turn before the margins are worked out anew
+CLEARANCE_RANGE = 0.05  # rad that the joints may turn before the margins are worked out anew
 LONGEST_LEVER = 0.15  # m from the hand to the centre of a weighed load
 FARTHEST_REST = 1e3  # m
 
@@ -39,6 +39,8 @@ class Limiter:
         self._walls = Walls(config.limits, self.workspace)
         self._rotational = np.full(3, config.task.rotational_stiffness)
         self._support = NO_WRENCH
+        weight = GRAVITY * config.limits.max_load
+        self._most_support = weight * np.array([0.0, 0.0, 1.0, LONGEST_LEVER, LONGEST_LEVER, 0.0])
         self._stiffness = ZERO
         self._pull_rest: Array | None = None
         self._wrist = Wrist(config)
@@ -55,9 +57,8 @@ class Limiter:
 
     def set_support(self, wrench: Array) -> None:
         """Carry a weighed load from now on, with this force and this torque about the hand."""
-        most = GRAVITY * self._limits.max_load
-        bounds = np.array([0.0, 0.0, most, *[LONGEST_LEVER * most] * 2, 0.0])
-        self._support = np.nan_to_num(wrench).clip(-bounds, bounds)
+        most = self._most_support if math.isfinite(sum(wrench.tolist())) else NO_WRENCH
+        self._support = np.fmin(np.fmax(wrench, -most), most)
 
     def command(
         self, dt: float, state: State, spring: Spring, holds: bool = False, turning: Turning = HELD
@@ -78,7 +79,7 @@ class Limiter:
             force = self._limit_force(np.array([0.0, 0.0, hold[2]]))
             protections.append(hold - force)
         if protections:
-            force = self._add_within_limit(force, np.sum(protections, axis=0))
+            force = self._add_within_limit(force, sum(protections[1:], protections[0]))
         self.carried_force = float(force[2]) if abs(state.velocity[2]) < 0.05 else 0.0
 
         stiffness = spring.stiffness if holds else ZERO
@@ -91,14 +92,16 @@ class Limiter:
             wanted = self._limit_force(stiffness * offset)
             pull = self._give_way(wanted, protections)
             pull = self._limit_clearance(self._limit_workspace(pull, state), clearance, travel)
-            self.is_blocked = bool(walls) or bool(pull @ pull < 0.5 * (wanted @ wanted))
+            self.is_blocked = bool(walls) or bool(pull.dot(pull) < 0.5 * (wanted.dot(wanted)))
             pull = self._limit_joint_speeds(pull, clearance, state)
             self.pull = self._add_within_limit(force, pull) - force
             self._pull_rest = state.position + _divide(self.pull, stiffness)
             force = force + self.pull
 
         offset = _divide(force, stiffness)
-        if protections or (force.any() and not self.workspace.contains(state.position + offset)):
+        if protections or (
+            any(force.tolist()) and not self.workspace.contains(state.position + offset)
+        ):
             stiffness = np.where(force != 0, limits.max_stiffness, stiffness)
             offset = _divide(force, stiffness)
         orientation = self._wrist.update(dt, state, clearance, turning)
@@ -120,7 +123,7 @@ class Limiter:
 
     def _update_clearance(self, state: State) -> tuple[Clearance, Array]:
         known = self._clearance
-        if known is None or abs(state.q - known[1].q).max() > CLEARANCE_RANGE:
+        if known is None or math.dist(state.q.tolist(), known[1].q.tolist()) > CLEARANCE_RANGE:
             known = self._clearance = (
                 Clearance(self._arm, self._limits, self._joint_limits, state),
                 state,
@@ -144,19 +147,20 @@ class Limiter:
     def _add_within_limit(self, force: Array, extra: Array) -> Array:
         """`force`, and as much of `extra` as the force limit has room for."""
         total, most = force + extra, self._limits.max_force
-        if math.hypot(*total.tolist()) <= most or not extra.any():
+        if math.hypot(*total.tolist()) <= most or not any(extra.tolist()):
             return total
-        size, overlap = float(extra @ extra), float(force @ extra)
-        spare = max(most**2 - float(force @ force), 0.0)
+        size, overlap = float(extra.dot(extra)), float(force.dot(extra))
+        spare = max(most**2 - float(force.dot(force)), 0.0)
         return force + extra * ((math.sqrt(overlap**2 + size * spare) - overlap) / size)
 
     def _give_way(self, pull: Array, protections: list[Array]) -> Array:
         for protection in protections:
             pull = (
-                pull - min(float(pull @ protection), 0.0) / (protection @ protection) * protection
+                pull
+                - min(float(pull.dot(protection)), 0.0) / (protection.dot(protection)) * protection
             )
         # In a corner, clearing one wall can lead into another.
-        return pull if all(pull @ protection > -1e-9 for protection in protections) else ZERO
+        return pull if all(pull.dot(protection) > -1e-9 for protection in protections) else ZERO
 
     def _limit_speed(self, offset: Array, hand: Array, dt: float) -> Array:
         """The rest position may fall back towards the hand at once, but leaves it slowly."""
@@ -178,4 +182,6 @@ class Limiter:
 
 def _divide(force: Array, stiffness: Array) -> Array:
     """The offset that gives a force. There is none on an axis without stiffness."""
-    return np.divide(force, stiffness, out=np.zeros(3), where=stiffness > 0)
+    return np.array(
+        [f / k if k else 0.0 for f, k in zip(force.tolist(), stiffness.tolist(), strict=True)]
+    )

@@ -39,11 +39,11 @@ class Walls:
         """
         stiffness, room = self._limits.max_stiffness, clearance.compute_room(travel)
         forces = []
-        if armed and (way_back := self._workspace.compute_wall_offset(state)).any():
+        if armed and any((way_back := self._workspace.compute_wall_offset(state)).tolist()):
             forces.append(stiffness * way_back)
 
         # Only a joint that the hand's travel drives is braked, so every brake takes energy out.
-        speeds = clearance.slopes @ state.velocity
+        speeds = clearance.slopes.dot(state.velocity)
         depths = LOOK_AHEAD * speeds - (room if armed else np.maximum(room, 0.0))
         slope = clearance.slopes[-1]
         steepness = math.hypot(*slope.tolist()) + 1e-9
@@ -56,8 +56,8 @@ class Walls:
         measured = np.minimum(np.concatenate((state.dq, -state.dq)), 2 * speeds[:-1])
         excess = np.maximum(speeds[:-1], measured) - JOINT_BRAKE_ONSET * clearance.top_speeds
         pushes = np.maximum(stiffness * depths[:-1], JOINT_DAMPING * excess)  # N·rad/m
-        if pushes.max() > 0:
+        if max(pushes.tolist()) > 0:
             for index in np.flatnonzero(pushes > 0):
                 slope = clearance.slopes[index]
-                forces.append(-pushes[index] / (slope @ slope + WEAK_COUPLING**2) * slope)
+                forces.append(-pushes[index] / (slope.dot(slope) + WEAK_COUPLING**2) * slope)
         return forces

@@ -26,7 +26,7 @@ class Workspace:
 
     def contains(self, position: Array) -> bool:
         local = self.in_base_frame(position)
-        return bool(((self._low <= local) & (local <= self._high)).all())
+        return min(*(local - self._low).tolist(), *(self._high - local).tolist()) >= 0
 
     def compute_wall_offset(self, state: State) -> Array:
         """The way back to the free side of the walls, in m. It is zero away from them."""
@@ -38,7 +38,9 @@ class Workspace:
 
     def _find_way_back(self, position: Array) -> Array:
         local = self.in_base_frame(position)
-        return self._rotation @ (local.clip(self._wall_low, self._wall_high) - local)
+        return self._rotation @ (
+            np.minimum(np.maximum(local, self._wall_low), self._wall_high) - local
+        )
 
     def clip_offset(self, hand: Array, offset: Array) -> Array:
         """Shorten an offset so that it ends in the box, or no farther outside than the hand."""
@@ -51,5 +53,5 @@ class Workspace:
 
     def _clip(self, hand: Array, offset: Array, low: Array, high: Array) -> Array:
         local = self.in_base_frame(hand)
-        offset = np.maximum(offset @ self._rotation, np.minimum(low - local, 0.0))
-        return self._rotation @ np.minimum(offset, np.maximum(high - local, 0.0))
+        offset = np.maximum(offset.dot(self._rotation), np.minimum(low - local, 0.0))
+        return self._rotation.dot(np.minimum(offset, np.maximum(high - local, 0.0)))
