@@ -13,6 +13,7 @@ from comanip.settings.controller import BLIND_STIFFNESS
 
 POSE_LEAD = 0.02  # s by which a new rest pose is sent ahead of the stiffness that relies on it
 NEAR = 0.005  # m from the hand, where a rest position that was far counts as back
+FAR = 1.8  # times the error clip; an offset that is at the clip on all three axes is √3 times it
 TRAIL = 0.1  # s of the hand's motion, by which a rest position may trail or lead it
 CATCH_UP_TIME = 0.03  # s in which a filtered rest position is driven to where it should be
 STOPPING_TIME = 0.05  # s from stale state until a controller has stopped, delays included
@@ -52,7 +53,7 @@ class CommandAdapter(ABC):
         """Pose and stiffness travel apart, so stiffness waits until a far rest pose is gone."""
         if self._rest is None:
             return False
-        far = NEAR if stamp < self._may_stiffen_from else 1.5 * self._longest_offset
+        far = NEAR if stamp < self._may_stiffen_from else FAR * self._longest_offset
         speed = math.hypot(*state.velocity.tolist())
         if math.dist(self._rest.tolist(), state.position.tolist()) > far + TRAIL * speed:
             self._may_stiffen_from = stamp + POSE_LEAD
