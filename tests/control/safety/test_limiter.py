@@ -77,10 +77,15 @@ class AnythingIsAsked(RuleBasedStateMachine):
             self.check(self.limiter.command(PERIOD, state, spring, holds=bool(hold)))
         return self.last.stiffness[:3] * (self.last.position - state.position)
 
+    def settle(self, offset, stiffness, count):
+        """The force after so many commands with this wish."""
+        self.wish = offset, stiffness
+        return self.cycle(count)
+
     @rule(offset=offsets, stiffness=stiffnesses, count=st.sampled_from([2, 25]))
     def ask(self, offset, stiffness, count):
         self.wish = offset, stiffness
-        return self.cycle(count)
+        self.cycle(count)
 
     @rule(value=st.sampled_from([np.nan, np.inf, -np.inf, 1e300]), in_rest=st.booleans())
     def ask_nonsense(self, value, in_rest):
@@ -159,10 +164,10 @@ def pull_every_way():
 
 def see_the_protections_act():
     stiff, down, aside = np.full(3, 400.0), np.array([0, 0, -2.0]), np.array([0, 1.0, 0])
-    assert begin("middle").ask(0.03 * aside, stiff, 20) == pytest.approx(12 * aside)
-    assert begin("middle").ask(aside, stiff / 4, 80) == pytest.approx(30 * aside, abs=3)
+    assert begin("middle").settle(0.03 * aside, stiff, 20) == pytest.approx(12 * aside)
+    assert begin("middle").settle(aside, stiff / 4, 80) == pytest.approx(30 * aside, abs=3)
     for wish in (STILL, down):  # No wish weakens a wall …
-        assert begin("in the floor's wall").ask(wish, stiff, 20)[2] > 12
+        assert begin("in the floor's wall").settle(wish, stiff, 20)[2] > 12
     for wish in (STILL, aside):  # … or the brake, or hurries a joint that is near its top speed.
         machine = begin("middle")
         machine.wish = wish, stiff

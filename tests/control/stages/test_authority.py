@@ -78,7 +78,14 @@ def test_the_return_is_slow_and_ends_at_the_start():
     assert np.linalg.norm(loop.truth("position")[-1] - loop.truth("position")[0]) < 0.01
 
 
-@pytest.mark.parametrize("values", [STIFF, HANDOVER])
+class Insists(Strategy):
+    plans = leads = True
+
+    def assist(self, trial, state):
+        return trial.goal and Spring(trial.goal.position, self.stiffness)
+
+
+@pytest.mark.parametrize("values", [STIFF | {"task.strategy": f"{__name__}:Insists"}, HANDOVER])
 def test_the_arm_yields_to_a_person_who_keeps_pulling(values):
     with ClosedLoop(values | {"sim.behaviour": "resist"}) as loop:
         loop.run_to(Phase.RELEASED)
