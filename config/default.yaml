@@ -275,7 +275,11 @@
     ## Arm, start hand-overs and return. If not, the person waits for an operator.
     #sim.experimenter: true
 
-    ## Whether the service or the person's push starts a hand-over.
+    ## Play all trials once under each of these, as in `handover adaptive`.
+    #sim.conditions: []
+
+    ## What starts a hand-over: the `service` where one goal is known, the operator's `choice` of
+    ## the true goal, or the person's `push`.
     #sim.handover_start: "service"
 
     ## How far off a hand-over's rough goal is, per axis (σ). [m] (>= 0, <= 0.2)

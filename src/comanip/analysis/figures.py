@@ -235,6 +235,7 @@ def _authority_figures(trial: Trial) -> Figures:
         "switch_time": None if switch is None else float(switch - trial.stamp),
         "switch_speed_change": speed_change,
         "release": trial.release.cause if trial.release else "",
+        "release_reason": trial.release.reason.value if trial.release else "",
     }
 
 

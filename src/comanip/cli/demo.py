@@ -16,6 +16,7 @@ from comanip.cli.options import (
 from comanip.cli.reach_options import reach_options
 from comanip.cli.text_tables import print_table
 from comanip.config import Config, load_config, read_parameter_file
+from comanip.control.strategies.registry import find_strategy
 from comanip.default_file import find_default_file
 from comanip.errors import ComanipError
 from comanip.folders import result_folder
@@ -26,6 +27,13 @@ from comanip.settings.sim import PhysicsName
 from comanip.settings.task import TaskName
 
 INTERRUPTED = 130  # the shell's status for Ctrl-C
+# What the demo shows, unless the user sets otherwise.
+SHOWN = {
+    "robot.payload_mass": 1.5,
+    "sim.person": "goal",
+    "sim.known_goals": 3,
+    "sim.handover_start": "choice",
+}
 # Each column's heading, key, and factor from the key's unit.
 COLUMNS = (
     ("Final error (mm)", "final_error", 1e3),
@@ -42,6 +50,7 @@ COLUMNS = (
 @click.option("--reaches", type=EXISTING_FILE, help="Recorded reaches for the person to follow.")
 @click.option("--trials", type=click.IntRange(min=1), help="Trials per task.")
 @click.option("--view", is_flag=True, help="Open the simulator's window.")
+@click.option("--operated", is_flag=True, help="The person waits for `comanip operate`.")
 @reach_options
 @out_option
 @json_option
@@ -55,11 +64,15 @@ def demo(
 ) -> None:
     """Run the nodes with a simulated arm and person, and leave a bag and a report.
 
+    The person makes the same reaches on the limp arm, and then with the robot's help in each task.
     The demo keeps to this machine and to a ROS domain of its own.
     """
-    configs = _configure((find_default_file(), *config_files), overrides, options)
+    configs = _configure(config_files, overrides, options)
     require_ros()
     check_simulation(configs[0])
+    from comanip.sim.calibration import calibrate
+
+    configs = list(map(calibrate, configs))
     with result_folder(out, "demo", keep_data=True) as folder:
         bag, report = folder / "bag", folder / "report.html"
         # A shell's background job is born deaf to SIGINT, and a script may stop us with SIGTERM.
@@ -74,20 +87,31 @@ def demo(
                 raise click.exceptions.Exit(INTERRUPTED) from None
             raise
 
-    from comanip.analysis.reports.run import report_run
+    from comanip.analysis.reports import run
 
-    trials = report_run(bag, report)
+    settings = configs[0].sim
+    paired = settings.trials * len(settings.conditions)
+    trials = run.report_run(bag, report, paired=paired)
+    savings = run.compare_with_limp(trials[:paired])
     if as_json:
-        print_json({"trials": trials, "bag": str(bag), "report": str(report)})
-    else:
-        _print_trials(trials)
-        click.echo(f"\nReport: {report}\nBag:    {bag}")
+        is_helped = configs[0].task.strategy != run.LIMP
+        limp = [row for row in trials[:paired] if row["strategy"] == run.LIMP and is_helped]
+        played = {"trials": trials[len(limp) :], "limp_trials": limp, "savings": savings}
+        print_json(played | {"bag": str(bag), "report": str(report)})
+        return
+    _print_trials(trials)
+    if savings:
+        table = run.tabulate_savings(savings)
+        click.echo(f"\n{table.caption}")
+        print_table(table)
+        click.echo("\n".join(["", *run.describe_savings(savings)]))
+    click.echo(f"\nReport: {report}\nBag:    {bag}")
 
 
 def _configure(
     files: tuple[Path, ...], overrides: dict[str, Any], options: dict[str, Any]
 ) -> list[Config]:
-    """One configuration per task."""
+    """One configuration for each start of the nodes."""
     chosen = {
         "task.name": options["task"],
         "task.strategy": options["strategy"],
@@ -95,12 +119,23 @@ def _configure(
         "sim.reaches": options["reaches"] and str(options["reaches"].resolve()),
         "sim.trials": options["trials"],
         "sim.view": options["view"] or None,
+        "sim.experimenter": False if options["operated"] else None,
     }
-    overrides = overrides | {name: value for name, value in chosen.items() if value is not None}
-    config = load_config(*files, overrides=overrides)
-    if any("task.name" in values for values in (overrides, *map(read_parameter_file, files))):
+    given = {name: value for file in files for name, value in read_parameter_file(file).items()}
+    given |= overrides | {name: value for name, value in chosen.items() if value is not None}
+    shown = SHOWN | ({"sim.person": "path"} if given.get("sim.reaches") else {})
+    if given.get("inference.goals_file") or given.get("inference.guess"):
+        shown |= {"sim.known_goals": 0, "sim.handover_start": "service"}
+    config = load_config(find_default_file(), overrides=shown | given)
+    if config.sim.conditions or config.sim.scene != "empty" or not config.sim.experimenter:
         return [config]
-    return [config.with_values({"task.name": name}) for name in get_args(TaskName)]
+    strategy = config.task.strategy
+    tasks = [config.task.name] if "task.name" in given else list(get_args(TaskName))
+    if not find_strategy(strategy).plans:  # It has nowhere to lead.
+        tasks = ["sync"]
+    helped = [f"{task} {strategy}" for task in tasks]
+    limp = [] if strategy == "transparent" else ["sync transparent"]
+    return [config.with_values({"sim.conditions": limp + helped})]
 
 
 def _print_trials(trials: list[dict[str, Any]]) -> None:
@@ -108,10 +143,10 @@ def _print_trials(trials: list[dict[str, Any]]) -> None:
 
     rows = [
         [
-            *(str(number), trial["task"], trial["status"]),
+            *(str(number), trial["task"], trial["strategy"], trial["status"]),
             *(format_number(trial[key], 1, factor) for _, key, factor in COLUMNS),
         ]
         for number, trial in enumerate(trials, start=1)
     ]
-    headings = ["Trial", "Task", "Status", *(heading for heading, _, _ in COLUMNS)]
-    print_table(Table(headings, rows, labels=3))
+    headings = ["Trial", "Task", "Strategy", "Status", *(heading for heading, _, _ in COLUMNS)]
+    print_table(Table(headings, rows, labels=4))

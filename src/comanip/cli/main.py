@@ -16,8 +16,10 @@ SUMMARIES = {
     "study": "Compare strategies in closed loop on recorded reaches.",
     "replay": "Analyse bags: trials, estimates, report and tables.",
     "reproduce": "Report the paper's simulation studies, and the likeness to people.",
+    "calibrate": "Find this arm's friction, inertia and delay.",
     "doctor": "Check a live system, and say how to mend it.",
     "operate": "Run an experiment from the terminal.",
+    "cue": "Show a participant each trial's goal, in large type.",
     "bench": "Measure speed against the reference and the peers.",
 }
 

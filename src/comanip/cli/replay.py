@@ -16,7 +16,7 @@ from comanip.cli.options import (
     raw_config_options,
 )
 from comanip.cli.plot_options import plot_options
-from comanip.cli.text_tables import make_printable, print_statistics, print_table
+from comanip.cli.text_tables import make_printable, print_files, print_statistics, print_table
 from comanip.config import read_parameter_file
 from comanip.folders import result_folder
 from comanip.settings.inference import Method
@@ -86,9 +86,7 @@ def replay(
         print_json(_as_json(result) | {name: str(path) for name, path in files.items()})
     else:
         _print_summary(result)
-        click.echo()
-        for name, path in files.items():
-            click.echo(f"{name.removesuffix('_table').capitalize() + ':':14}{path}")
+        print_files(files)
     if result.unread:
         raise click.exceptions.Exit(1)
 

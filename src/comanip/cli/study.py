@@ -17,6 +17,7 @@ from comanip.cli.plot_options import plot_options
 from comanip.cli.reach_options import reach_options
 from comanip.cli.text_tables import make_printable, print_table
 from comanip.config import flatten, load_config
+from comanip.default_file import find_default_file
 from comanip.errors import InputError
 from comanip.folders import make_result_folder
 from comanip.settings.sim import Behaviour
@@ -38,8 +39,15 @@ NOT_DEPARTURES = (
 
 
 @click.command()
-@click.argument("file", type=EXISTING_FILE)
+@click.argument("file", required=False, type=EXISTING_FILE)
 @click.argument("more_strategies", nargs=-1, metavar="")
+@click.option("--protocol", type=EXISTING_FILE, help="Rehearse this protocol, in place of FILE.")
+@click.option(
+    "--participants",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Of the rehearsal. Default: the fewest from 6 on who balance the design.",
+)
 @click.option(
     "--strategy",
     "strategies",
@@ -100,8 +108,10 @@ NOT_DEPARTURES = (
 @json_option
 @raw_config_options
 def study(
-    file: Path,
+    file: Path | None,
     more_strategies: tuple[str, ...],
+    protocol: Path | None,
+    participants: int | None,
     strategies: tuple[str, ...],
     against: str | None,
     task: str | None,
@@ -125,7 +135,38 @@ def study(
     Writes trials.csv and report.html. The person, the controller and the stiffness are fixed,
     whatever a parameter file says. To test robustness, depart from them with --set, as in
     sim.person_stiffness=2000, sim.delay=0.03 or sim.load_error=0.5.
+
+    With --protocol, simulated participants go through a user study, under your own settings.
     """
+    if protocol:
+        from comanip.cli import rehearsal
+
+        if any(
+            (file, strategies, against, task, practice, known_goals, behaviour, subjects, trials)
+        ):
+            raise click.UsageError(
+                "A protocol sets the reaches, the tasks and the strategies: give no FILE, and no "
+                "option that chooses them."
+            )
+        drawn = {"sim.person": person, "sim.seed": seed}
+        settings = overrides | {name: value for name, value in drawn.items() if value is not None}
+        config = load_config(
+            find_default_file(), *config_files, overrides=rehearsal.SETTINGS | settings
+        )
+        rehearsal.rehearse_protocol(
+            protocol,
+            participants,
+            config,
+            jobs or _count_cores(),
+            calibrate,
+            out,
+            plot_files,
+            as_json,
+        )
+        return
+    if file is None or participants:
+        raise click.UsageError("Give a reach FILE, or --protocol FILE with --participants N.")
+
     from comanip.analysis.study import CONDITIONS, plan_sittings, run_study
     from comanip.analysis.study_results import Results
     from comanip.sim import calibration

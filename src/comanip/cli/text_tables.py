@@ -1,5 +1,7 @@
 """A report's table, in the terminal."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -35,6 +37,12 @@ def print_statistics(statistics: "Statistics", with_power: bool = False) -> None
             print_table(table)
     for note in statistics.list_notes():
         click.echo(make_printable(note))
+
+
+def print_files(files: Mapping[str, Path]) -> None:
+    click.echo()
+    for name, path in files.items():
+        click.echo(f"{name.removesuffix('_table').capitalize() + ':':14}{path}")
 
 
 def make_printable(text: str) -> str:

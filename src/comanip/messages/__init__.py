@@ -5,6 +5,7 @@ Units are SI. Cartesian values are in the frame that the controller uses, quater
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Annotated, Literal
@@ -193,6 +194,11 @@ class KnownGoals(Immutable):
             object.__setattr__(self, "orientations", np.full((count, 4), np.nan))
         Immutable.__post_init__(self)
 
+    def without(self, indices: Collection[int]) -> "KnownGoals":
+        kept = [index for index in range(len(self.names)) if index not in indices]
+        names = tuple(self.names[index] for index in kept)
+        return KnownGoals(self.positions[kept], self.widths[kept], names, self.orientations[kept])
+
 
 @dataclass(frozen=True, slots=True)
 class Guess(Immutable):
@@ -209,6 +215,13 @@ class NextGoal:
 
     position: tuple[float, ...] = ()
     problem: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Home(Immutable):
+    """Where the arm returns to from now on, in place of where it was armed."""
+
+    position: Vector
 
 
 @dataclass(frozen=True, slots=True)

@@ -182,6 +182,7 @@ TOPICS: dict[type, Topic] = {
     m.Cue: _record("cue", m.Cue, Delivery.LATCHED),
     m.DiscardAttempt: _record("discard_attempt", m.DiscardAttempt, Delivery.EVENT),
     m.TrueCarry: _record("true_carry", m.TrueCarry),
+    m.Home: _record("home", m.Home),
     m.TrueGoal: _record("true_goal", m.TrueGoal),
 }
 

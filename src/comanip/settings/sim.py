@@ -10,7 +10,8 @@ PhysicsName = Literal["mujoco", "gazebo"]
 Behaviour = Literal[
     "reach", "change_of_mind", "unlisted", "stop_half_way", "chain", "let_go", "resist"
 ]
-HandoverStart = Literal["service", "push"]
+HandoverStart = Literal["service", "choice", "push"]
+Condition = Annotated[str, Field(pattern=r"^(sync|handover) \S+$")]
 ArmName = Literal["ideal", "identified", "smooth", "heavy", "random"]
 SceneName = Literal["empty", "fixture"]
 Loads = Annotated[
@@ -45,8 +46,14 @@ class SimSettings(Section):
     experimenter: bool = parameter(
         True, "", "Arm, start hand-overs and return. If not, the person waits for an operator."
     )
+    conditions: tuple[Condition, ...] = parameter(
+        (), "", "Play all trials once under each of these, as in `handover adaptive`."
+    )
     handover_start: HandoverStart = parameter(
-        "service", "", "Whether the service or the person's push starts a hand-over."
+        "service",
+        "",
+        "What starts a hand-over: the `service` where one goal is known, the operator's `choice` "
+        "of the true goal, or the person's `push`.",
     )
     guess_error: float = parameter(
         0.015, "m", "How far off a hand-over's rough goal is, per axis (σ).", ge=0, le=0.2

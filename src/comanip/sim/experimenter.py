@@ -7,18 +7,22 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
+from comanip.control.goals.goal_teacher import guess_exactly
 from comanip.messages import (
     TRIAL_PHASES,
+    Cue,
     Guess,
     KnownGoals,
     Phase,
     Release,
     Request,
+    StrategyChoice,
+    TaskChoice,
     TrueGoal,
 )
 from comanip.sim.people.subjects import Subject, Subjects
 from comanip.sim.rig import Rig
-from comanip.sim.scripts import Aim, Script
+from comanip.sim.scripts import Aim, Script, answer_cue
 from comanip.sim.status import SimStatus
 
 ASKING_PERIOD = 0.25  # s between requests that have no effect
@@ -38,10 +42,11 @@ class Experimenter:
     """Arms once, then plays the scripts and returns to the start between them.
 
     It never arms again after a fault. If someone else does, it goes on with the next script.
+    Once it hears a cue, an operator is in charge, and the person answers cues alone.
     """
 
-    inputs = (Phase, Release)
-    outputs = (KnownGoals, Guess, TrueGoal)  # and requests
+    inputs = (Phase, Release, Cue, TaskChoice, StrategyChoice)
+    outputs = (KnownGoals, Guess, TrueGoal)  # and requests, and choices
 
     def __init__(self, config: Config, rig: Rig, scripts: Sequence[Script]) -> None:
         self.phase: Phase | None = None
@@ -49,10 +54,13 @@ class Experimenter:
         self.subjects = Subjects(config.sim)  # replace it to keep what they learned elsewhere
         self.reaching = False  # whether the person is on their way to a goal
         self._settings, self._task = config.sim, config.task.name
+        self._strategy = config.task.strategy
+        self._operates = config.sim.experimenter
+        self._cue: Cue | None = None
         self._rig, self._scripts = rig, scripts
         self._start = rig.hand.position
         self._rested = rig.time + config.onset.rest_time  # no stage sees a reach begin sooner
-        self.trials = len(scripts)
+        self.trials = len(scripts) * max(len(config.sim.conditions), 1)
         self._played = 0
         self._was_armed = False
         self._cause = ""
@@ -62,6 +70,9 @@ class Experimenter:
 
     @property
     def status(self) -> SimStatus:
+        if self._cue:
+            is_over = self._cue.prompt == "done" and self.phase is Phase.DISARMED
+            return SimStatus(self._played, self._played, is_over)
         return SimStatus(self._played, self.trials, self._played == self.trials, self._problem)
 
     def hear(self, message: object) -> None:
@@ -71,6 +82,12 @@ class Experimenter:
             self._rig.note_phase(message)
         elif isinstance(message, Release):
             self._cause = message.cause
+        elif isinstance(message, TaskChoice):
+            self._task = message.name
+        elif isinstance(message, StrategyChoice):
+            self._strategy = message.name
+        elif isinstance(message, Cue):
+            self._cue, self._operates, self._course = message, False, self._answer(message)
 
     def step(self) -> list[object]:
         """Act on the present moment, and return what is asked of the robot or told to it."""
@@ -81,11 +98,27 @@ class Experimenter:
     def _conduct(self) -> Steps:
         if self._scripts:
             yield from self._wait(lambda: self._was_armed, Request.ARM)
-        for script in self._scripts:
-            yield from self._go_to_start()
-            yield from self._play(script)
-            self._played += 1
+        for condition in self._settings.conditions or [""]:
+            for index, script in enumerate(self._scripts):
+                yield from self._go_to_start()
+                if condition and not index:
+                    yield from self._begin_condition(*condition.split())
+                yield from self._play(script)
+                self._played += 1
         yield from self._wait(lambda: False, patient=True)
+
+    def _begin_condition(self, task: str, strategy: str) -> Steps:
+        self.subjects = Subjects(self._settings)  # Nobody brings practice from the last one.
+        yield from self._wait(lambda: self._task == task, TaskChoice(task))
+        yield from self._wait(lambda: self._strategy == strategy, StrategyChoice(strategy))
+
+    def _answer(self, cue: Cue) -> Steps:
+        self.reaching = False
+        if cue.has_goal:
+            self._played += 1
+            yield from self._play(answer_cue(cue, self._rig.hand.position, "participant"))
+        else:
+            self._rig.person.let_go()
 
     def _go_to_start(self) -> Steps:
         yield from self._wait(lambda: self.phase is Phase.READY)
@@ -97,7 +130,7 @@ class Experimenter:
                 Request.RETURN_TO_START,
             )
             yield from self._wait(lambda: self.phase is Phase.READY)
-        if not self._settings.experimenter:
+        if not self._operates:
             yield from self._wait(lambda: self.phase is not Phase.RETURNING and self._is_at_start())
 
     def _is_at_start(self, tolerance: float = AT_START) -> bool:
@@ -105,8 +138,7 @@ class Experimenter:
 
     def _play(self, script: Script) -> Steps:
         rig, origin = self._rig, self._rig.hand.position
-        by_service = self._task == "handover" and self._settings.handover_start == "service"
-        by_service &= len(script.known_goals) < 2  # among several, only a push can say which
+        by_service = self._is_started_by_service(script)
         subject = self.subjects.meet(script.subject)
         self._announce(script, origin)
         rig.person.hold(origin)
@@ -125,6 +157,13 @@ class Experimenter:
         if self.phase is Phase.DISARMED:
             yield from self._pause(LINGERING)
             rig.person.let_go()
+
+    def _is_started_by_service(self, script: Script) -> bool:
+        if script.cue:
+            return script.cue.prompt == "follow"
+        start = self._settings.handover_start
+        is_clear = start == "choice" or (start == "service" and len(script.known_goals) < 2)
+        return self._task == "handover" and is_clear
 
     def _retrace(self, script: Script, origin: Array, by_service: bool) -> Steps:
         rig = self._rig
@@ -165,10 +204,14 @@ class Experimenter:
 
     def _announce(self, script: Script, origin: Array) -> None:
         self._rig.physics.show_goal(origin + script.goal)
+        if script.cue:
+            return
         if count := len(script.known_goals):
             widths = np.full(count, script.width)
             self._outbox.append(KnownGoals(origin + script.known_goals, widths))
-        elif self._task == "handover":
+        if self._task == "handover" and self._settings.handover_start == "choice":
+            self._outbox.append(guess_exactly(origin + script.aims[0].goal))
+        elif self._task == "handover" and not count:
             spread = max(self._settings.guess_error, 1e-3)
             self._outbox.append(Guess(origin + script.guess, spread**2 * np.eye(3)))
 
@@ -182,11 +225,11 @@ class Experimenter:
             yield
 
     def _wait(
-        self, done: Callable[[], bool], request: Request | None = None, patient: bool = False
+        self, done: Callable[[], bool], request: object = None, patient: bool = False
     ) -> Steps:
         """Wait, and keep asking if that is the experimenter's job. Meanwhile say what is wrong."""
         began, asked = self._rig.time, -math.inf
-        patient |= not self._settings.experimenter
+        patient |= not self._operates
         self.refusal = ""
         while not done():
             now = self._rig.time
@@ -198,7 +241,7 @@ class Experimenter:
                 self._problem = self.refusal or f"The arm stays {self.phase.value}."
             else:
                 self._problem = ""
-            may_ask = self._settings.experimenter and self.phase and not stopped
+            may_ask = self._operates and self.phase and not stopped
             if request and may_ask and now - asked >= ASKING_PERIOD:
                 asked = now
                 self._outbox.append(request)

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
@@ -11,6 +12,7 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.errors import InputError
+from comanip.messages import Cue
 from comanip.settings.sim import Behaviour
 from comanip.sim.people.intent import STEP, Intent, draw_reach, retrace
 from comanip.sim.people.reachable import ReachableSpace
@@ -58,6 +60,7 @@ class Script:
     aims: tuple[Aim, ...]  # what `intent` is to a person who follows no path
     scored_time: float = math.inf  # the end of a recording
     lets_go: float = math.inf
+    cue: Cue | None = None  # if the person answers one; whoever gave it has told the robot
 
 
 def write_script(
@@ -67,6 +70,14 @@ def write_script(
     duration = (intent.find_time(ARRIVAL) if end == math.inf else end) - intent.onset_time
     aims = (Aim(goal, max(duration, STOPPING_TIME)),)
     return Script(subject, trial, intent, goal, width, np.empty((0, 3)), goal, aims, end)
+
+
+def answer_cue(cue: Cue, start: Array, subject: str) -> Script:
+    """The reach from `start` to the cued goal."""
+    goal = np.array(cue.position) - start
+    random = np.random.default_rng([zlib.crc32(subject.encode()), cue.trial, cue.attempt])
+    intent = draw_reach(goal, cue.width, random)
+    return replace(write_script(subject, str(cue.trial), intent, goal, cue.width), cue=cue)
 
 
 def write_scripts(config: Config, reaches: Sequence[Reach] | None = None) -> list[Script]:

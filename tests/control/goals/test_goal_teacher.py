@@ -14,7 +14,9 @@ def teacher():
 
 def hand_at(x, speed=0.0):
     none = np.zeros(3)
-    return State(0.0, none, none, np.array([x, 0.0, 0.4]), none, np.array([speed, 0, 0]), none)
+    return State(
+        0.0, none, none, np.array([x, 0.0, 0.4]), np.eye(4)[0], np.array([speed, 0, 0]), none
+    )
 
 
 def test_the_width_is_twice_the_way_to_the_edge(teacher):
@@ -24,10 +26,11 @@ def test_the_width_is_twice_the_way_to_the_edge(teacher):
     assert teacher.goals.widths == pytest.approx([0.02, 0.03])
 
 
-def test_a_goal_that_is_taught_again_is_replaced(teacher):
-    teacher.teach_goal(Phase.READY, hand_at(0.4), 0.02)
-    teacher.teach_goal(Phase.READY, hand_at(0.405), 0.01)
-    assert teacher.goals.positions[:, 0].tolist() == [0.405]
+def test_a_goal_that_is_taught_again_keeps_its_name_and_number(teacher):
+    for x, name in ((0.4, "bin"), (0.5, ""), (0.6, "tray"), (0.405, ""), (0.65, "tray")):
+        teacher.teach_goal(Phase.READY, hand_at(x), 0.02, name)
+    assert teacher.goals.positions[:, 0].tolist() == [0.405, 0.5, 0.65]
+    assert teacher.goals.names == ("bin", "2", "tray")
 
 
 @pytest.mark.parametrize(

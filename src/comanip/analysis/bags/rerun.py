@@ -63,6 +63,8 @@ class Rerun:
             trial.known_goals = trial.guess = None
         trial.known_goals = trial.known_goals or self.setup.goals
         self._bus.send(m.StrategyChoice(self._choose_strategy(trial.strategy)))
+        if trial.task and "task.name" not in self.setup.changes:
+            self._bus.send(m.TaskChoice(trial.task))
         self._bus.send(trial.known_goals or NO_GOALS)
         if trial.guess:
             self._bus.send(trial.guess)

@@ -31,6 +31,7 @@ from comanip.messages import (
     GripRequest,
     Guess,
     Heartbeat,
+    Home,
     KnownGoals,
     Load,
     NextGoal,
@@ -60,7 +61,7 @@ class Authority:
 
     inputs = (
         *(Tick, State, Heartbeat, Fault, Onset, Rest, Goal, Path, Transition, Solve),
-        *(Guess, KnownGoals, Request, StrategyChoice, TaskChoice, Grip),
+        *(Guess, KnownGoals, Home, Request, StrategyChoice, TaskChoice, Grip),
     )
     outputs = (
         Command,
@@ -114,6 +115,9 @@ class Authority:
                 self._next_goal.note(message, self.liveness.robot_time)
             case Grip() if self.state:
                 self._change(self._handling.hear(self._context, self.state, self.phase, message))
+            case Home() if self._start:
+                place = self._limiter.workspace.pull_inside(message.position)
+                self._start = Pose(place, self._start.orientation)
             case Request():
                 self._on_request(message)
             case StrategyChoice():

@@ -24,6 +24,7 @@ from comanip.messages import (
     Solve,
     Start,
     State,
+    TaskChoice,
     Transition,
 )
 from comanip.model.arm import Arm
@@ -42,7 +43,7 @@ class TrajectoryPlanner:
     A plan is followed by the hand's progress, so it stands until its goal moves or the hand strays.
     """
 
-    inputs = (State, Onset, Start, Phase, Pace, Goal, KnownGoals, Load)
+    inputs = (State, Onset, Start, Phase, Pace, Goal, KnownGoals, Load, TaskChoice)
     outputs = (Transition, Path, Solve)
 
     def __init__(self, arm: Arm, config: Config, profile: Profile, timed: bool = True) -> None:
@@ -84,6 +85,8 @@ class TrajectoryPlanner:
                 self._planner = self._make_planner(
                     self._bare_arm.carrying(message.mass, message.moment)
                 )
+            case TaskChoice():
+                self._task = self._task.model_copy(update={"name": message.name})
             case KnownGoals():
                 self._expected.note(message)
             case Goal() if self._phase in PLANNING_PHASES:

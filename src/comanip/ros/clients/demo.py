@@ -1,4 +1,4 @@
-"""Playing simulated trials through the live nodes, task after task, into one bag."""
+"""Playing simulated trials through the live nodes, into one bag."""
 
 import json
 import sys
@@ -19,8 +19,9 @@ from comanip.sim.status import STATUS_TOPIC, SimStatus
 if TYPE_CHECKING:
     from comanip.ros.runtime.node import ComanipNode
 
-TASK_GAP = 60.0  # s of simulated time between two tasks, so that stamps never go back
+TASK_GAP = 60.0  # s of simulated time between two runs, so that stamps never go back
 NEWS_PERIOD = 0.2  # s
+EXTRA = ("experiment",)  # for `comanip operate`
 
 
 class StatusWatch:
@@ -37,25 +38,27 @@ class StatusWatch:
     def _note(self, ros: Any) -> None:
         self.status = SimStatus(**json.loads(ros.data))
 
-    def is_finished(self) -> bool:
-        """Raises if a fault has stopped the trials."""
-        if self.status and self.status.problem:
+    def is_finished(self, operated: bool = False) -> bool:
+        """Raises if a fault has stopped the trials, unless an operator can arm again."""
+        if self.status and self.status.problem and not operated:
             raise SetupError(f"The trials stopped. {self.status.problem}")
         return bool(self.status and self.status.finished)
 
 
 def play_demo(configs: Sequence[Config], bag: Path, logs: Path) -> None:
     """Each configuration gets new nodes. The recorder alone stays."""
-    with start_live_run(describe_simulation(configs[0], str(bag)), configs[0], logs) as run:
+    first = describe_simulation(configs[0], str(bag), EXTRA)
+    with start_live_run(first, configs[0], logs) as run:
         rests: list[Rest] = []
         run.observer.listen(Rest, rests.append)
         domain = run.environment["ROS_DOMAIN_ID"]
         print(f"Starting the nodes, on this machine only, in ROS domain {domain}.", file=sys.stderr)
+        print(f"To join in: ROS_DOMAIN_ID={domain} comanip operate", file=sys.stderr)
         _follow(run, configs[0])
         for config in configs[1:]:
             run.nodes.stop(keep=("recorder",))
             first_stamp = round(rests[-1].stamp + TASK_GAP) if rests else TASK_GAP
-            specs = describe_simulation(config, str(bag), first_stamp=first_stamp)
+            specs = describe_simulation(config, str(bag), EXTRA, first_stamp)
             run.nodes.start(spec for spec in specs if spec.name != "recorder")
             _follow(run, config)
 
@@ -63,10 +66,12 @@ def play_demo(configs: Sequence[Config], bag: Path, logs: Path) -> None:
 def _follow(run: LiveRun, config: Config) -> None:
     """Show the trials' progress and the nodes' warnings, until the last trial is over."""
     watch = StatusWatch(run.observer)
-    with tqdm(total=config.sim.trials, desc=config.task.name, unit="trial") as progress:
+    total = config.sim.trials * max(len(config.sim.conditions), 1)
+    operated = not config.sim.experimenter
+    with tqdm(total=None if operated else total, unit="trial") as progress:
         finished = False
         while not finished:
-            finished = run.wait(watch.is_finished, NEWS_PERIOD)
+            finished = run.wait(lambda: watch.is_finished(operated), NEWS_PERIOD)
             for line in run.nodes.read_news():
                 progress.write(line, file=sys.stderr)
             if watch.status and watch.status.played > progress.n:

@@ -1,7 +1,6 @@
 """The experiment's services and parameters, as plain calls that wait for their answer."""
 
 import contextlib
-import json
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
 from comanip.errors import RefusedError, SetupError
+from comanip.experiment.controls import Controls
 from comanip.messages import Phase, Release, Request
 from comanip.ros.hardware.arming import LONGEST_PROBE
 from comanip.ros.runtime.node import ComanipNode
@@ -19,20 +19,19 @@ from comanip.ros.runtime.node import ComanipNode
 EXPERIMENT_SERVICES = ("teach_goal", "teach_width", "clear_goals", "discard_trial", "status")
 DISCOVERY_TIMEOUT = 5.0  # s
 ANSWER_TIMEOUT = 5.0  # s
-ARMING_TIMEOUT = 5.0  # s; untouched, it takes one
+STATUS_PERIOD = 0.05  # s
 POLL_PERIOD = 0.005  # s
 
 
-class ExperimentClient:
-    """Any thread may call it, while `serving`. A refusal raises RefusedError."""
+class ExperimentClient(Controls):
+    """Any thread may call it, while `serving`."""
 
     def __init__(self, node: ComanipNode, on_release: Callable[[Release], object]) -> None:
         self._node = node
         self._phase: Phase | None = None
-        self._phases_heard = 0
         self._triggers = {
             name: node.create_client(Trigger, f"comanip/{name}")
-            for name in (*(request.value for request in Request), *EXPERIMENT_SERVICES)
+            for name in (*(request.value for request in Request), *EXPERIMENT_SERVICES, "save_bag")
         }
         self._setters = {
             name: node.create_client(SetParameters, f"{name}/set_parameters")
@@ -67,21 +66,10 @@ class ExperimentClient:
             raise RefusedError(reply.message)
         return reply.message
 
-    def arm(self) -> str:
-        """Arm, and wait for the test of the load, so that the next request finds the arm ready."""
-        heard = self._phases_heard
-        answer = self.call(Request.ARM.value)
-        if Phase.ARMING.value not in answer:
-            return answer
-        _wait(lambda: self._phases_heard > heard and self._phase != Phase.ARMING, ARMING_TIMEOUT)
-        if self._phase in (None, Phase.DISARMED):
-            raise RefusedError("The arm was disarmed again as it went limp.")
-        if self._phase is Phase.ARMING:
-            return "The arm is limp, and is ready once it stands still."
-        return f"The arm is {self._phase.value}."
-
-    def read_status(self) -> dict[str, Any]:
-        return json.loads(self.call("status"))
+    def let_time_pass(self) -> float:
+        began = time.monotonic()
+        time.sleep(STATUS_PERIOD)
+        return time.monotonic() - began
 
     def set(self, node: str, name: str, value: str | float) -> None:
         request = SetParameters.Request(
@@ -93,7 +81,6 @@ class ExperimentClient:
 
     def _note_phase(self, phase: Phase) -> None:
         self._phase = phase
-        self._phases_heard += 1
 
     def _ask(self, client: Any, request: Any, timeout: float) -> Any:
         if not _wait(client.service_is_ready, DISCOVERY_TIMEOUT):
@@ -105,6 +92,8 @@ class ExperimentClient:
         return call.result()
 
     def _absence(self, client: Any) -> SetupError:
+        if client is self._triggers["save_bag"]:
+            return SetupError("Nothing records the trials: launch comanip without record:=false.")
         return SetupError(
             f"There is no service {self._node.resolve_topic_name(client.srv_name)}. Launch "
             "comanip, and give this terminal the same ROS_DOMAIN_ID and --namespace."

@@ -13,10 +13,10 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from comanip import messages as m
 from comanip.arrays import Array
-from comanip.control.goals.expected_goals import ExpectedGoals
 from comanip.messages.topics import Delivery
 from comanip.ros.runtime.interfaces import qos
 from comanip.ros.runtime.node import ComanipNode
+from comanip.tables.goal_files import read_goal_file
 
 MARKERS = "comanip/markers"
 PERIOD = 1 / 15  # s
@@ -27,7 +27,8 @@ TRIAL_KINDS = (m.Goal, m.Path, m.Transition)
 Colour = tuple[float, float, float, float]
 GREY, GREEN, BLUE = (0.6, 0.6, 0.6, 0.6), (0.0, 0.62, 0.45, 0.8), (0.34, 0.71, 0.91, 1.0)
 ORANGE, HAZE, PINK = (0.9, 0.62, 0.0, 1.0), (0.9, 0.62, 0.0, 0.25), (0.8, 0.47, 0.65, 1.0)
-WHITE, RED = (1.0, 1.0, 1.0, 1.0), (1.0, 0.35, 0.25, 1.0)
+WHITE, RED, YELLOW = (1.0, 1.0, 1.0, 1.0), (1.0, 0.35, 0.25, 1.0), (0.94, 0.89, 0.26, 1.0)
+UP = np.array([0.0, 0.0, 1.0])
 
 
 class MarkersNode(ComanipNode):
@@ -36,12 +37,12 @@ class MarkersNode(ComanipNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._latest: dict[type, Any] = {}
-        known = ExpectedGoals(self.arm, self.config, self.config.load_profile()).choose(np.zeros(3))
-        if known.widths is not None:
-            self._latest[m.KnownGoals] = m.KnownGoals(known.positions, known.widths)
+        if file := self.config.inference.goals_file:
+            goals = read_goal_file(file, self.config.inference.width)
+            self._latest[m.KnownGoals] = m.KnownGoals(*goals)
         self._publisher = self.create_publisher(MarkerArray, MARKERS, qos(Delivery.EVENT, 1))
         self.listen(m.Phase, self._note, lazy=True)
-        for kind in (m.State, m.KnownGoals, *TRIAL_KINDS):
+        for kind in (m.State, m.KnownGoals, m.Cue, *TRIAL_KINDS):
             self.listen(kind, self._note, lazy=True, depth=1)
         self.create_timer(PERIOD, self._publish)
 
@@ -59,10 +60,16 @@ class MarkersNode(ComanipNode):
     def _draw(self) -> Iterator[Marker]:
         latest = self._latest
         if known := latest.get(m.KnownGoals):
-            for number, (place, width) in enumerate(
-                zip(known.positions, known.widths, strict=True)
-            ):
+            for number, name in enumerate(known.names):
+                place, width = known.positions[number], known.widths[number]
                 yield self._ball("known goals", GREEN, place, width, number)
+                yield self._text(
+                    "goal names", GREEN, place - UP * (width / 2 + 0.02), name, 0.03, number
+                )
+        if (cue := latest.get(m.Cue)) and cue.has_goal:
+            place = np.array(cue.position)
+            yield self._ball("cue", YELLOW, place, 1.05 * cue.width)
+            yield self._text("cue name", YELLOW, place + UP * (cue.width / 2 + 0.06), cue.goal, 0.1)
         if goal := latest.get(m.Goal):
             yield self._ball("goal", ORANGE, goal.position, 0.015)
             yield self._region(goal)
@@ -74,10 +81,8 @@ class MarkersNode(ComanipNode):
             yield self._line("arm", Marker.LINE_STRIP, GREY, self._find_skeleton(state), 0.015)
         if phase := latest.get(m.Phase):
             colour = RED if phase is m.Phase.DISARMED else WHITE
-            label = self._start("phase", Marker.TEXT_VIEW_FACING, colour, np.full(3, 0.06))
             above = self.arm.base_placement[:3, 3] + (0.4, 0.0, 0.9)
-            label.pose, label.text = self.encoder.pose(above), phase.value
-            yield label
+            yield self._text("phase", colour, above, phase.value, 0.06)
 
     @functools.cached_property
     def _workspace(self) -> list[Marker]:
@@ -106,6 +111,13 @@ class MarkersNode(ComanipNode):
     def _ball(self, name: str, colour: Colour, place: Array, size: float, id_: int = 0) -> Marker:
         marker = self._start(name, Marker.SPHERE, colour, np.full(3, size))
         marker.id, marker.pose = id_, self.encoder.pose(place)
+        return marker
+
+    def _text(
+        self, name: str, colour: Colour, place: Array, text: str, size: float, id_: int = 0
+    ) -> Marker:
+        marker = self._start(name, Marker.TEXT_VIEW_FACING, colour, np.full(3, size))
+        marker.id, marker.pose, marker.text = id_, self.encoder.pose(place), text
         return marker
 
     def _line(self, name: str, shape: int, colour: Colour, points: Array, width: float) -> Marker:

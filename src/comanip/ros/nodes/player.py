@@ -38,7 +38,7 @@ class PlayerNode(ComanipNode):
         self._description = self.create_publisher(
             ros_class(STRING), self.options.description_topic, qos(Delivery.LATCHED, 1)
         )
-        self.offer(m.JointSample, m.KnownGoals, m.Guess)
+        self.offer(m.JointSample, m.KnownGoals, m.Guess, m.Home)
         self._beating: set[str] = set()
         self._phase: m.Phase | None = None
         self._recorded_phase = m.Phase.READY  # A bag without phases is armed throughout.
@@ -89,10 +89,15 @@ class PlayerNode(ComanipNode):
             case m.Start():
                 self._wanted = m.Request.START_HANDOVER, self._stamp + REQUEST_LIFE
             case m.StrategyChoice() if self.options.play_strategies:
-                strategy = Parameter("task.strategy", value=message.name).to_parameter_msg()
-                self._call(self._settings, SetParameters.Request(parameters=[strategy]))
-            case m.KnownGoals() | m.Guess():
+                self._choose("task.strategy", message.name)
+            case m.TaskChoice():
+                self._choose("task.name", message.name)
+            case m.KnownGoals() | m.Guess() | m.Home():
                 self.say(message)
+
+    def _choose(self, name: str, value: str) -> None:
+        parameter = Parameter(name, value=value).to_parameter_msg()
+        self._call(self._settings, SetParameters.Request(parameters=[parameter]))
 
     def _lead_in(self, first: m.JointSample) -> None:
         """Hold the first pose while the nodes arm, so that a reach at the very start counts."""

@@ -15,6 +15,7 @@ from comanip.messages.topics import HAND, JOINTS, RUN_TOPIC, STRING, TOPICS, Del
 from comanip.ros.runtime.bag_writer import BagWriter
 from comanip.ros.runtime.interfaces import qos, ros_class
 from comanip.ros.runtime.node import ComanipNode
+from comanip.ros.runtime.triggers import serve_trigger
 
 # Messages wait in deep queues and are written in batches, which costs far less than one by one.
 QUEUE_DEPTH = 5000
@@ -48,6 +49,7 @@ class RecorderNode(ComanipNode):
             self._record(controller.stiffness_topic, stiffness_type, Delivery.STREAM)
         self.create_timer(WRITE_PERIOD, lambda: self._write(time.time() - WRITE_PERIOD))
         self.create_timer(DISCOVERY_PERIOD, self._discover)
+        serve_trigger(self, "save_bag", self._save)
         self.get_logger().info(f"Recording into {self.options.record}")
 
     def close(self) -> None:
@@ -55,6 +57,12 @@ class RecorderNode(ComanipNode):
         self.loop.turn(0.0)
         self._write(math.inf)
         self._bag.close()
+
+    def _save(self) -> str:
+        """Put all that has arrived on the disk, and say where."""
+        self._write(math.inf)
+        self._bag.flush()
+        return str(Path(self.options.record).resolve())
 
     def _record(self, name: str, ros_type: str, delivery: Delivery) -> None:
         name = self.resolve_topic_name(name)

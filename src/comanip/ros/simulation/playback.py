@@ -24,7 +24,7 @@ from comanip.inference.profile import save_profile
 from comanip.messages.encoding import decode_joint_sample, peek_stamp
 from comanip.messages.topics import RUN_TOPIC, TOPICS
 
-OPERATED = (m.Phase, m.Start, m.StrategyChoice)
+OPERATED = (m.Phase, m.Start, m.StrategyChoice, m.Home)
 TOLD = (m.KnownGoals, m.Guess)
 LEAD_IN = 3.0  # s before the first sample, in which the nodes are armed
 RESET_GAP = 1.0  # s that stand for a jump back of the stamps
@@ -49,9 +49,12 @@ class Playback:
             names = read_joint_names(bag, self._joint_topic)
             self.setup = guess_setup(names, next(iter(texts), None), options)
         self._strategy_is_chosen = "task.strategy" in options.changes
+        # A bag of one task may be played as the other. One that changes between them is not.
+        tasks = set(self._read_texts(find_near(bag, self._joint_topic, TOPICS[m.TaskChoice].name)))
+        repeated = OPERATED + ((m.TaskChoice,) if len(tasks) > 1 else ())
         self._kinds = {
             topic: kind
-            for kind in OPERATED + (TOLD if self.setup.told else ())
+            for kind in repeated + (TOLD if self.setup.told else ())
             if (
                 topic := find_near(bag, self._joint_topic, TOPICS[kind].name, TOPICS[kind].ros_type)
             )

@@ -1,0 +1,1 @@
+"""Running a user study, without ROS: its protocol, its course, and its rehearsal."""
