@@ -28,7 +28,7 @@ class Stage(Protocol):
 
 
 class Bus:
-    """Delivers each message to the stages that take it, at once and in order."""
+    """Delivers each message to the other stages that take it, at once and in order."""
 
     def __init__(self, *stages: Stage) -> None:
         self._readers: dict[type, list[Stage]] = defaultdict(list)
@@ -39,9 +39,12 @@ class Bus:
     def send(self, message: object) -> list[object]:
         """Deliver one message, and return all that follows from it."""
         queue = [message]
-        for waiting in queue:  # the queue grows while it is read
+        senders: list[Stage | None] = [None]
+        for waiting, sender in zip(queue, senders, strict=True):  # they grow while they are read
             for stage in self._readers[type(waiting)]:
-                queue += stage.handle(waiting)
+                if stage is not sender and (said := stage.handle(waiting)):
+                    queue += said
+                    senders += [stage] * len(said)
         return queue[1:]
 
 
