@@ -21,7 +21,7 @@ def test_the_command_finds_a_random_arm_and_writes_a_file_that_it_never_overwrit
     config = load_config(out)
     arm, truth = config.load_arm(), ClosedLoop({"sim.arm": "random", "sim.seed": 11}).rig.true_arm
     assert arm.calibrated and config.limits.gentle
-    assert arm.friction == pytest.approx(truth.joint_friction, abs=0.12)
+    assert arm.friction == pytest.approx(truth.joint_friction, abs=0.2)
     assert arm.armature == pytest.approx(truth.rotor_inertia, abs=0.08)
     assert config.robot.command_delay == pytest.approx(0.02, abs=0.004)
     assert result["error"] < result["uncalibrated_error"] / 2

@@ -1,9 +1,8 @@
 """Least squares from the states and commands of a calibration's motion."""
 
 import math
-from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -13,14 +12,14 @@ from scipy.optimize import lsq_linear
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.control.estimation.commanded_wrench import CommandedWrench
+from comanip.control.calibration.controller_wrench import compute_wrenches, delay_by
 from comanip.control.estimation.momentum_observer import (
     SLIDING_SPEED,
     compute_null_space,
     compute_torque_noise,
 )
 from comanip.errors import InputError
-from comanip.messages import NO_WRENCH, Command, Release, State
+from comanip.messages import Command, Release, State
 from comanip.model.arm import Arm
 
 WINDOW = 0.06  # s over which each equation is averaged, so that no acceleration need be measured
@@ -111,8 +110,10 @@ class _Equations:
         own = np.array([pin.rnea(links, data, *row).copy() for row in zip(q, dq, ddq, strict=True)])
         self._targets = np.array(
             [
-                self._average(_shift(t, t, np.einsum("tw,twj->tj", w, jacobians), TORQUE_LAG) - own)
-                for w in _compute_wrenches(config, states, commands)
+                self._average(
+                    delay_by(t, t, np.einsum("tw,twj->tj", w, jacobians), TORQUE_LAG) - own
+                )
+                for w in compute_wrenches(config, states, commands, DELAYS)
             ]
         )
         joint = np.eye(links.nv)
@@ -158,33 +159,3 @@ class _Equations:
         """The mean of each window."""
         whole = len(values) - len(values) % self._size
         return values[:whole].reshape(-1, self._size, *values.shape[1:]).mean(axis=1)
-
-
-def _compute_wrenches(
-    config: Config, states: Sequence[State], commands: Sequence[Command]
-) -> Iterator[Array]:
-    """The controller's wrench at each state, for each of the delays."""
-    # The held orientation hardly moves, so its delay does not count.
-    commanded = CommandedWrench(config, config.robot.command_delay)
-    waiting, others = deque(commands), []
-    for state in states:
-        while waiting and waiting[0].stamp <= state.stamp:
-            command = waiting.popleft()
-            turning = np.r_[0, 0, 0, command.stiffness[3:]]
-            commanded.note(replace(command, stiffness=turning, support=NO_WRENCH))
-        others.append(NO_WRENCH if (wrench := commanded.compute(state)) is None else wrench)
-    undelayed = np.array(others)
-    t, hand = np.array([s.stamp for s in states]), np.array([s.position for s in states])
-    sent = np.array([command.stamp for command in commands])
-    springs = np.array([(*c.stiffness[:3], *c.position, *c.support) for c in commands])
-    if not config.controller.support_topic:
-        springs[:, 9:] = 0  # It takes no torque of ours.
-    for delay in DELAYS:
-        stiffness, rest, support = np.hsplit(_shift(t, sent, springs, delay), [3, 6])
-        wrenches = support + undelayed
-        wrenches[:, :3] += stiffness * (rest - hand)
-        yield wrenches
-
-
-def _shift(t: Array, stamps: Array, values: Array, delay: float) -> Array:
-    return np.column_stack([np.interp(t - delay, stamps, column) for column in values.T])
