@@ -11,6 +11,7 @@ from comanip.benchmarks.rows import Row, Run, with_progress
 from comanip.config import Config
 from comanip.messages import PersonForce, Phase, TrueCarry
 from comanip.sim.arms.scene import GRAVITY
+from comanip.sim.calibration import calibrate
 from comanip.sim.carry.layout import Layout, pack_boxes
 from comanip.sim.lockstep import Lockstep
 from comanip.sim.scripts import write_scripts
@@ -80,7 +81,7 @@ def measure(run: Run) -> Iterator[Row]:
     seeds = range(1000 * run.seed, 1000 * run.seed + run.count(100, 4))
     helped, limp = [], []
     for seed in with_progress(seeds, "carries"):
-        config = draw_carry(run.config, seed)
+        config = calibrate(draw_carry(run.config, seed))
         helped.append(play_carry(config.with_values({"task.strategy": "adaptive"})))
         limp.append(play_carry(config.with_values({"task.strategy": "transparent"})))
 
