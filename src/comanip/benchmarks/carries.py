@@ -10,7 +10,6 @@ from comanip.analysis.carries import CarryCutter
 from comanip.benchmarks.rows import Row, Run, with_progress
 from comanip.config import Config
 from comanip.messages import PersonForce, Phase, TrueCarry
-from comanip.sim.arms.scene import GRAVITY
 from comanip.sim.calibration import calibrate
 from comanip.sim.carry.layout import Layout, pack_boxes
 from comanip.sim.lockstep import Lockstep
@@ -29,7 +28,7 @@ class Played:
     mass_error: float
     centre_error: float
     weighing_time: float
-    pressing: float  # N, the most that the robot pushed the box down while it touched
+    pressing: float  # N, the most that the spring pushed the box down while it touched
 
     @property
     def succeeded(self) -> bool:
@@ -57,8 +56,7 @@ def play_carry(config: Config) -> Played:
                 box = rig.physics.box.pose
                 in_tip = rig.hand.pose.actInv(box.act(contents.centre))
                 if cutter.carries and cutter.carries[0].weighing and layout.is_down(box):
-                    lift = spring[2] + rig.law.support[2] - GRAVITY * contents.mass
-                    pressing = max(pressing, -lift)
+                    pressing = max(pressing, -spring[2])
         broken = broken or lockstep.experimenter.status.problem
     carry = cutter.carries[0] if cutter.carries else None
     if not (carry and (load := carry.weighing) and load.mass):

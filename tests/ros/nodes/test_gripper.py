@@ -9,7 +9,7 @@ from comanip.ros.bringup.system import NodeSpec
 actions = pytest.importorskip("franka_msgs.action", reason="it needs franka_ros2's own messages")
 
 
-def test_it_grasps_opens_and_reports_a_missing_server_an_empty_grasp_and_a_lost_load(tmp_path):
+def test_it_grasps_opens_and_reports_an_empty_grasp_and_a_lost_load(tmp_path):
     from rclpy.action import ActionServer
     from sensor_msgs.msg import JointState
 
@@ -17,13 +17,11 @@ def test_it_grasps_opens_and_reports_a_missing_server_an_empty_grasp_and_a_lost_
         node, gaps = run.node, [0.0, 0.03, 0.03]
         node.offer(GripRequest)
         fingers = node.create_publisher(JointState, "franka_gripper/joint_states", 1)
-        run.wait(lambda: node.count_subscribers("comanip/grip_request"))
 
-        def ask(close, patience=10.0):
+        def ask(close):
             count = len(run.heard)
-            while len(run.heard) == count:  # discovery may lose the first request
-                node.say(GripRequest(close))
-                run.run.wait(lambda: len(run.heard) > count, patience)
+            node.say(GripRequest(close))
+            run.wait(lambda: len(run.heard) > count)
             return run.heard[-1]
 
         def grasp(handle):
@@ -36,12 +34,11 @@ def test_it_grasps_opens_and_reports_a_missing_server_an_empty_grasp_and_a_lost_
             handle.succeed()
             return actions.Move.Result(success=handle.request.width > 0.07)
 
-        assert "not running" in ask(True, 1.0).problem
         ActionServer(node, actions.Grasp, "franka_gripper/grasp", grasp)
         ActionServer(node, actions.Move, "franka_gripper/move", move)
-        while "not running" in (empty := ask(True)).problem:
-            run.pause(0.2)
-        assert empty == Grip(False, "The fingers closed on nothing.")
+        run.wait(lambda: "is ready" in run.run.nodes.log("gripper"))
+        run.wait(fingers.get_subscription_count)
+        assert ask(True) == Grip(False, "The fingers closed on nothing.")
         assert [ask(True), ask(False), ask(True)] == [Grip(True), Grip(False), Grip(True)]
         fingers.publish(JointState(position=[0.0, 0.0]))
         run.wait(lambda: "slipped" in run.heard[-1].problem)

@@ -7,9 +7,11 @@ import numpy as np
 from comanip.arrays import Array
 
 STILL = 0.02  # rad/s over all joints
+SAME_PLACE = 0.05  # rad over all joints, as far as a tap moves them
 STEADY, STEADY_TIME = 0.5, 0.2  # a reading stays within this many N for this many s
 MOST_BIAS = 4.5  # N
 LEAST_CHANGE, CHANGE_RATE = 0.15, 3.0  # N, and N/rad: how far the bias may have changed
+LEVER = 0.3  # m, by which a torque counts as a force: a hand that only twists is no bias either
 
 
 class Tare:
@@ -45,7 +47,8 @@ class Tare:
         """`observed` is the force that the arm is known to bear, such as that of its spring."""
         readings = self._readings
         if math.hypot(*dq.tolist()) > STILL:
-            self._on_arrival, self._least_change = self.bias, self.estimate_error(q)
+            if self._tared_at is None or math.dist(q, self._tared_at) > SAME_PLACE:
+                self._on_arrival, self._least_change = self.bias, self.estimate_error(q)
             readings.clear()
             return
         if readings and math.dist(reading[:3], readings[0][:3]) > STEADY:
@@ -57,7 +60,7 @@ class Tare:
             steady = np.mean(readings, axis=0)
             readings.clear()
             change = steady[:3] - self._on_arrival[:3]
-            size = math.hypot(*change)
+            size = math.hypot(*change, math.dist(steady[3:], self._on_arrival[3:]) / LEVER)
             if size < self._least_change and change.dot(observed) < size**2 / 2 + STEADY:
                 self.bias, self._tared_at, self._least_change = steady, q, size
                 self._doubt = LEAST_CHANGE

@@ -59,7 +59,8 @@ class LoadStepWatch:
             self._before = None
         elif self._before is None:
             before = recent[0]
-            is_abrupt = (z - before.force[2]) / z > ABRUPT and before.force_spread < math.inf
+            # Not from a larger force the other way: that is the end of a tap.
+            is_abrupt = ABRUPT < (z - before.force[2]) / z < 2 and before.force_spread < math.inf
             if is_abrupt and (abs(z) > LARGE_STEP or _is_left_alone(before)):
                 self._before, self._began, self._size = before, state.stamp, z
         elif state.stamp - self._began < RISE_TIME and z / self._size > 1:

@@ -38,6 +38,8 @@ class GripperNode(ComanipNode):
         # Our own loop would look at the actions only five times a second.
         while self.running:
             rclpy.spin_once(self, timeout_sec=LONGEST_WAIT)
+            if all(client.server_is_ready() for _, client in self._actions.values()):
+                self.get_logger().info("The Franka Hand is ready.", once=True)
             if time.monotonic() > self._hand.deadline:
                 self._finish(False, f"{SERVER} does not answer. Is the Hand plugged in and homed?")
 

@@ -19,14 +19,15 @@ from comanip.sim.scripts import Aim, Script
 
 LIFT, HOVER = 0.09, 0.04  # m over the table on the way, and over the fixture before going down
 PRESS = 0.006  # m by which the person aims under the fixture's floor
-GOAL_WIDTH, ALIGNED_WIDTH = 0.02, 0.008  # m
-ALIGNED_TURN = 0.04  # rad
+GOAL_WIDTH, ALIGNED_WIDTH = 0.02, 0.006  # m
+ALIGNED_TURN, ALIGNED_SPEED = 0.04, 0.08  # rad, m/s
+BLOCKED, STUCK_SPEED = 15.0, 0.005  # N, m/s: a box that stays put under this push is on the rim
 TURNING_TIME = 1.2  # s
 # In N; the next if one has no effect. The fixture's walls and floor take all but an upward tap.
 GRASPING_TAPS = ((0.0, 14.0, 0.0), (14.0, 0.0, 0.0), (0.0, -18.0, 0.0))
 RELEASING_TAPS = ((0.0, 0.0, 12.0), (0.0, 0.0, 15.0), (0.0, 0.0, 18.0))
 ANSWER_TIME = 2.5  # s that the person waits for the robot to heed a double tap
-SEATING_ATTEMPTS = 3
+SEATING_ATTEMPTS = 4
 LONGEST_MOVE = 4.0  # s
 WATCHING_TIME = 0.6  # s after a release, in which a move of the hand counts as a jump
 
@@ -120,17 +121,22 @@ class CarryExperimenter(Experimenter):
                 rig.wrist.turn_to(goal.rotation, TURNING_TIME)
                 yield from self._move(goal.translation + LIFT * self._up, 0.8, until=0.75)
             yield from self._move(over, 0.3, width=ALIGNED_WIDTH, done=self._is_aligned)
-            yield from self._move(goal.translation - PRESS * self._up, 0.3, done=self._is_down)
-            if self._is_down() or not self._gripper.holding:
+            yield from self._move(goal.translation - PRESS * self._up, 0.3, done=self._has_landed)
+            if self._layout.is_down(self._box.pose) or not self._gripper.holding:
                 return
 
     def _is_aligned(self) -> bool:
         box = self._layout.fixture.actInv(self._box.pose)
-        is_over = math.hypot(*box.translation[:2]) < ALIGNED_WIDTH
+        is_over = math.hypot(*box.translation[:2]) < ALIGNED_WIDTH and self._is_slow(ALIGNED_SPEED)
         return is_over and self._layout.measure_turn_error(self._box.pose) < ALIGNED_TURN
 
-    def _is_down(self) -> bool:
-        return self._layout.is_down(self._box.pose)
+    def _has_landed(self) -> bool:
+        """On the fixture's floor, or on its rim."""
+        is_blocked = -self._rig.force @ self._up > BLOCKED and self._is_slow(STUCK_SPEED)
+        return is_blocked or self._layout.is_down(self._box.pose)
+
+    def _is_slow(self, speed: float) -> bool:
+        return math.hypot(*self._rig.hand.velocity.tolist()) < speed
 
     def _move(
         self,
