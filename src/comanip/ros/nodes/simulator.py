@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
 from comanip.errors import ConfigError
-from comanip.messages import Grip, GripRequest, Request
+from comanip.messages import Grip, GripRequest, Request, StrategyChoice, TaskChoice
 from comanip.messages.topics import STRING, Delivery
 from comanip.ros.runtime.interfaces import qos, ros_class
 from comanip.ros.runtime.node import ComanipNode
@@ -13,6 +15,7 @@ from comanip.ros.runtime.priority import real_time
 from comanip.ros.simulation.clock import SimulatedTime
 from comanip.ros.simulation.controller import SimulatedController
 from comanip.ros.simulation.state import StateBroadcaster
+from comanip.sim.carry.experimenter import choose_experimenter
 from comanip.sim.disturbances import parse_disturbance
 from comanip.sim.experimenter import Experimenter
 from comanip.sim.pacing import Pacing
@@ -32,7 +35,7 @@ class SimulatorNode(ComanipNode):
         scripts = write_scripts(self.config)
         self._rig = Rig(self.config, self.options.first_stamp)
         self.arm = self._rig.arm
-        self._experimenter = Experimenter(self.config, self._rig, scripts)
+        self._experimenter = choose_experimenter(self.config, self._rig, scripts)
         self._time = SimulatedTime(self, self.config.sim.speed, self._experimenter.hear)
         self._controller = SimulatedController(self, self.config, self._rig)
         self._state = StateBroadcaster(self, self._rig)
@@ -45,8 +48,9 @@ class SimulatorNode(ComanipNode):
             request: self.create_client(Trigger, f"comanip/{request.value}")
             for request in (Request.ARM, Request.START_HANDOVER, Request.RETURN_TO_START)
         }
+        self._chooser = self.create_client(SetParameters, "authority/set_parameters")
         self._call: tuple[Any, Any] | None = None
-        self.offer(*Experimenter.outputs, Grip)
+        self.offer(*self._experimenter.outputs, Grip)
         self.listen(GripRequest, self._rig.grip)
         for kind in set(Experimenter.inputs) - set(Pacing.inputs):
             self.listen(kind, self._experimenter.hear)
@@ -84,6 +88,8 @@ class SimulatorNode(ComanipNode):
         for message in self._experimenter.step() if self._time.pacing.all_started else ():
             if isinstance(message, Request):
                 self._ask(message)
+            elif isinstance(message, TaskChoice | StrategyChoice):
+                self._choose(message)
             else:
                 self.say(message)
         self._report()
@@ -109,6 +115,13 @@ class SimulatorNode(ComanipNode):
             self._call[0].remove_pending_request(self._call[1])
         ready = client.service_is_ready()
         self._call = (client, client.call_async(Trigger.Request())) if ready else None
+
+    def _choose(self, choice: TaskChoice | StrategyChoice) -> None:
+        """The experimenter asks until it hears the choice announced, so no answer is awaited."""
+        name = "task.name" if isinstance(choice, TaskChoice) else "task.strategy"
+        parameter = Parameter(name, value=choice.name).to_parameter_msg()
+        if self._chooser.service_is_ready():
+            self._chooser.call_async(SetParameters.Request(parameters=[parameter]))
 
     def _collect_answer(self) -> None:
         if self._call and self._call[1].done():
