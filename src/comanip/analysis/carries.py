@@ -30,7 +30,6 @@ class Carry:
     weighing: Load | None = None
     problem: str = ""
     truth: TrueCarry | None = None
-    trial: int | None = None  # the number of its longest trial
 
     @cached_property
     def series(self) -> dict[str, Array]:
@@ -60,6 +59,7 @@ class Carry:
             "carry_time": float(series["t"][held][-1]),
             "turn": float(series["turn"][held][-1]),
             "contact_force": float(np.median(series["force"][is_there, 2])),
+            "released": self.released < math.inf,
             "grip_problem": self.problem,
             "true_mass": self.truth and self.truth.mass,
             **{name: self.truth and getattr(self.truth, name) for name in SIMULATED},
@@ -127,4 +127,3 @@ def attach_carries(carries: Sequence[Carry], trials: Sequence[Outcome]) -> None:
         during = [t for t in trials if carry.grasped <= t.figures["stamp"] <= carry.released]
         if longest := max(during, key=lambda trial: len(trial.series.values), default=None):
             longest.figures |= carry.figures
-            carry.trial = longest.figures["trial"]

@@ -34,6 +34,8 @@ SHOWN = {
     "sim.known_goals": 3,
     "sim.handover_start": "choice",
 }
+CARRY = {"sim.scene": "fixture", "task.strategy": "adaptive"}
+NO_CARRY = ("task.name", "sim.reaches", "sim.trials", "sim.scene", "robot.name")  # if one is set
 # Each column's heading, key, and factor from the key's unit.
 COLUMNS = (
     ("Final error (mm)", "final_error", 1e3),
@@ -65,6 +67,7 @@ def demo(
     """Run the nodes with a simulated arm and person, and leave a bag and a report.
 
     The person makes the same reaches on the limp arm, and then with the robot's help in each task.
+    Last they pick a box up, turn it, and seat it in a fixture.
     The demo keeps to this machine and to a ROS domain of its own.
     """
     configs = _configure(config_files, overrides, options)
@@ -100,6 +103,11 @@ def demo(
         print_json(played | {"bag": str(bag), "report": str(report)})
         return
     _print_trials(trials)
+    if carries := [trial for trial in trials if "seated" in trial]:
+        from comanip.analysis.reports.carries import tabulate_carries
+
+        click.echo()
+        print_table(tabulate_carries(carries))
     if savings:
         table = run.tabulate_savings(savings)
         click.echo(f"\n{table.caption}")
@@ -123,11 +131,13 @@ def _configure(
     }
     given = {name: value for file in files for name, value in read_parameter_file(file).items()}
     given |= overrides | {name: value for name, value in chosen.items() if value is not None}
+    if given.get("sim.scene") == "fixture":
+        return [load_config(find_default_file(), overrides=CARRY | given)]
     shown = SHOWN | ({"sim.person": "path"} if given.get("sim.reaches") else {})
     if given.get("inference.goals_file") or given.get("inference.guess"):
         shown |= {"sim.known_goals": 0, "sim.handover_start": "service"}
     config = load_config(find_default_file(), overrides=shown | given)
-    if config.sim.conditions or config.sim.scene != "empty" or not config.sim.experimenter:
+    if config.sim.conditions or not config.sim.experimenter:
         return [config]
     strategy = config.task.strategy
     tasks = [config.task.name] if "task.name" in given else list(get_args(TaskName))
@@ -135,7 +145,10 @@ def _configure(
         tasks = ["sync"]
     helped = [f"{task} {strategy}" for task in tasks]
     limp = [] if strategy == "transparent" else ["sync transparent"]
-    return [config.with_values({"sim.conditions": limp + helped})]
+    configs = [config.with_values({"sim.conditions": limp + helped})]
+    if given.keys().isdisjoint(NO_CARRY) and config.controller.support_topic:
+        configs.append(load_config(find_default_file(), overrides=CARRY | given))
+    return configs
 
 
 def _print_trials(trials: list[dict[str, Any]]) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from comanip.analysis.carries import Carry
+from comanip.analysis.figures import Figures
 from comanip.analysis.reports.page import Block, Fold, Folds, Heading, Table, format_number
 from comanip.analysis.reports.plots import BLUE, GREY, ORANGE, Plot, add_legend, lay_out
 
@@ -34,13 +35,12 @@ DEFINITIONS = (
 )
 
 
-def tabulate_carries(carries: Sequence[Carry]) -> Table:
-    all_figures = [carry.figures for carry in carries]
-    columns = [c for c in COLUMNS if any(figures[c[1]] is not None for figures in all_figures)]
+def tabulate_carries(carries: Sequence[Figures]) -> Table:
+    columns = [c for c in COLUMNS if any(figures[c[1]] is not None for figures in carries)]
     rows = [
-        [str(number), _describe_end(carry)]
+        [str(number), _describe_end(figures)]
         + [format_number(figures[key], digits, factor) for _, key, digits, factor in columns]
-        for number, (carry, figures) in enumerate(zip(carries, all_figures, strict=True), start=1)
+        for number, figures in enumerate(carries, start=1)
     ]
     return Table(["Carry", "End", *(column[0] for column in columns)], rows, DEFINITIONS, labels=2)
 
@@ -52,16 +52,17 @@ def show_carries(carries: Sequence[Carry]) -> list[Block]:
         Fold([f"Carry {n}"], [Plot(f"carry-{n}", functools.partial(_draw, carry))], open=n == 1)
         for n, carry in enumerate(carries[:PICTURES], start=1)
     ]
-    return [Heading("Carries"), tabulate_carries(carries), Folds((), folds)]
+    return [
+        Heading("Carries"),
+        tabulate_carries([carry.figures for carry in carries]),
+        Folds((), folds),
+    ]
 
 
-def _describe_end(carry: Carry) -> str:
-    if carry.problem:
-        return carry.problem
-    if carry.released == math.inf:
-        return "still held"
-    seated = carry.truth and carry.truth.seated
-    return "released" if seated is None else "seated" if seated else "not seated"
+def _describe_end(figures: Figures) -> str:
+    if figures["grip_problem"] or not figures["released"]:
+        return figures["grip_problem"] or "still held"
+    return {None: "released", True: "seated", False: "not seated"}[figures["seated"]]
 
 
 def _draw(carry: Carry) -> "Figure":

@@ -31,6 +31,9 @@ def report_run(
     The first `paired` trials are the same reaches, played limp and then with each kind of help.
     """
     replay = replay_bags([bag], rerun=False)
+    if any(carry.truth for carry in replay.carries):  # Fetching the hand and tapping are no trials.
+        carried = [trial for trial in replay.trials[paired:] if "seated" in trial.figures]
+        replay.trials[paired:] = carried
     trials = [trial.figures for trial in replay.trials]
     findings: list[Block] = []
     if savings := compare_with_limp(trials[:paired]):

@@ -67,6 +67,7 @@ def _follow(run: LiveRun, config: Config) -> None:
     """Show the trials' progress and the nodes' warnings, until the last trial is over."""
     watch = StatusWatch(run.observer)
     total = config.sim.trials * max(len(config.sim.conditions), 1)
+    total = len(config.sim.loads) if config.sim.scene == "fixture" else total
     operated = not config.sim.experimenter
     with tqdm(total=None if operated else total, unit="trial") as progress:
         finished = False

@@ -12,7 +12,7 @@ from comanip.errors import ConfigError
 from comanip.messages import KnownGoals, Phase, Request, TrueCarry, TrueGoal
 from comanip.settings.declaration import Vector3
 from comanip.sim.carry.layout import Contents, Layout, pack_boxes
-from comanip.sim.experimenter import Experimenter, Steps
+from comanip.sim.experimenter import TAKING_HOLD, Experimenter, Steps
 from comanip.sim.people.subjects import Subjects
 from comanip.sim.rig import Rig
 from comanip.sim.scripts import Aim, Script
@@ -59,6 +59,7 @@ class CarryExperimenter(Experimenter):
             yield from self._wait(lambda: self.phase is Phase.READY)
             yield from self._pause(self._rested - self._rig.time)
             yield from self._carry(contents)
+            yield from self._pause(TAKING_HOLD)
             self._played += 1
         yield from self._wait(lambda: False, patient=True)
 
@@ -170,6 +171,7 @@ class CarryExperimenter(Experimenter):
         """Steady the hand and tap twice. Once the gripper or the robot heeds that, keep off."""
         rig = self._rig
         rig.person.hold(rig.hand.position)
+        rig.wrist.let_go()
         for tap in taps:
             yield from self._wait(lambda: self.phase is Phase.READY)
             if has_worked():
@@ -181,7 +183,6 @@ class CarryExperimenter(Experimenter):
             if rig.time <= deadline:
                 break
         rig.person.let_go()
-        rig.wrist.let_go()
         origin = rig.hand.position
         for _ in self._await_robot():
             self._jump = max(self._jump, math.dist(rig.hand.position.tolist(), origin))
