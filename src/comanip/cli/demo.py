@@ -35,7 +35,8 @@ SHOWN = {
     "sim.handover_start": "choice",
 }
 CARRY = {"sim.scene": "fixture", "task.strategy": "adaptive"}
-NO_CARRY = ("task.name", "sim.reaches", "sim.trials", "sim.scene", "robot.name")  # if one is set
+# The demo ends with a carry, unless anything else than these is set.
+WITH_CARRY = {"config_version", "sim.physics", "sim.view", "sim.speed", "sim.seed", "sim.arm"}
 # Each column's heading, key, and factor from the key's unit.
 COLUMNS = (
     ("Final error (mm)", "final_error", 1e3),
@@ -146,7 +147,7 @@ def _configure(
     helped = [f"{task} {strategy}" for task in tasks]
     limp = [] if strategy == "transparent" else ["sync transparent"]
     configs = [config.with_values({"sim.conditions": limp + helped})]
-    if given.keys().isdisjoint(NO_CARRY) and config.controller.support_topic:
+    if given.keys() <= WITH_CARRY:
         configs.append(load_config(find_default_file(), overrides=CARRY | given))
     return configs
 
