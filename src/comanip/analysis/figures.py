@@ -13,6 +13,7 @@ Figures = dict[str, Any]
 
 SWITCH_WINDOW = 0.02  # s after the hand-over in which the change of speed is measured
 FORCE_REACH = 0.06  # s from the nearest force sample, beyond which the force is unknown
+FORCE_SPREAD = 5.0  # N, from which on an estimate of it is of no use
 UNMEASURED_SHARE = 0.2  # of the path; with the force unknown over more, so are its figures
 DWELL = 0.2  # s that the hand must stay in the target to have settled
 EFFORT = ("work", "impulse", "rms_force", "peak_force")
@@ -139,11 +140,15 @@ def resample(t: Array, stamps: Array, values: Array) -> Array:
 
 
 def sample_person_force(trial: Trial, t: Array) -> Array:
-    """The person's force on the hand at the times `t`. NaN where no sample is near."""
-    if not trial.forces:
+    """The person's force on the hand at the times `t`. NaN where no sample is near.
+
+    Without samples of its own, a trial has the stages' estimate wherever that is good enough.
+    """
+    samples = trial.forces or [state for state in trial.states if state.force_spread < FORCE_SPREAD]
+    if not samples:
         return np.full((len(t), 3), np.nan)
-    stamps = np.array([sample.stamp for sample in trial.forces])
-    force = resample(t, stamps, np.array([sample.force for sample in trial.forces]))
+    stamps = np.array([sample.stamp for sample in samples])
+    force = resample(t, stamps, np.array([sample.force for sample in samples]))
     edges = np.concatenate(([-np.inf], np.sort(stamps), [np.inf]))
     after = np.searchsorted(edges, t)
     force[np.minimum(edges[after] - t, t - edges[after - 1]) > FORCE_REACH] = np.nan

@@ -32,13 +32,13 @@ def measure(run: Run) -> Iterator[Row]:
         bag = Path(scratch, "bag")
         _write_bag(bag, 60 * minutes // ROUND_TRIP, run.seed)
         command = [sys.executable, "-m", "comanip", "replay", bag, "--out", Path(scratch, "out")]
-        seconds, megabytes = _watch(command)
+        seconds, megabytes = watch_command(command)
     name = f"Replay of {minutes} min at 1 kHz"
     yield Row(f"{name}, processor time", "s", seconds, at_most=None if run.quick else 180)
     yield Row(f"{name}, peak memory", "MB", megabytes, at_most=500)
 
 
-def _watch(command: Sequence[object]) -> tuple[float, float]:
+def watch_command(command: Sequence[object]) -> tuple[float, float]:
     """A command's processor time and peak memory. getrusage would count our own memory as its."""
     before, kilobytes = os.times(), 0
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:

@@ -49,7 +49,7 @@ class Bookkeeper:
     """It answers with text, or raises RefusedError. What it has to announce goes to `say`."""
 
     inputs = (
-        *(m.State, m.Command, m.PersonForce, m.Phase, m.Onset, m.Start, m.Rest, m.Goal),
+        *(m.State, m.Command, m.Phase, m.Onset, m.Start, m.Rest, m.Goal),
         *(m.Transition, m.Solve, m.Release, m.Fault, m.KnownGoals, m.Guess, m.TrueGoal),
         *(m.StrategyChoice, m.TaskChoice, m.NextGoal, m.Load),
     )
