@@ -4,10 +4,10 @@ import heapq
 import shutil
 import struct
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,12 +20,16 @@ from rosbags.typesys.store import Typestore
 
 from comanip.analysis.bags.files import find_bags, list_files
 from comanip.analysis.bags.storage import mcap, ros1, sqlite
-from comanip.analysis.bags.storage.base import Record, Storage
+from comanip.analysis.bags.storage.base import Block, Record, Storage
 from comanip.errors import InputError
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 MIXED_WITHIN = 10_000  # messages
 CLOCK_RESET = 10**9  # ns back, from which on the log times count as having started again
+JOINED_BYTES = 12_000_000  # half a minute of joint states and wrenches at 1 kHz
+_WHEN = itemgetter(0, 1)
+
+Sieve = Callable[[Block], Iterable[Any]]  # gives records, whose messages may be decoded
 
 
 class Bag:
@@ -63,27 +67,27 @@ class Bag:
 
     def read(self, topics: Collection[str]) -> Iterator[Record]:
         """Yield (topic, log time in ns, serialised message), in the order of recording."""
-        decompressor = zstandard.ZstdDecompressor()
-        for part in self._storages:
-            for record in part.read(topics):
-                if not self.ros1 and record[2].startswith(ZSTD_MAGIC):
-                    topic, log_time, packed = record
-                    try:
-                        yield topic, log_time, decompressor.decompressobj().decompress(packed)
-                    except zstandard.ZstdError:
-                        self._undecodable[topic] += 1
-                else:
-                    yield record
+        for block in self._read_blocks(topics):
+            yield from block.list_records()
 
-    def merge(self, topics: Collection[str], others: Collection[str]) -> Iterator[Record]:
-        """Read two sets of topics side by side by log time, however the file orders them."""
+    def merge(self, topics: Collection[str], others: Collection[str], sift: Sieve) -> Iterator[Any]:
+        """What `sift` makes of two sets of topics, by log time, however the file orders them."""
+
+        def read(topics: Collection[str]) -> Iterator[Any]:
+            return chain.from_iterable(map(sift, _join_blocks(self._read_blocks(topics))))
+
         both = {*topics, *others}
         firsts = islice(self.read(both), MIXED_WITHIN)
         turns = groupby(topic in others for topic, _, _ in firsts)
         if not others or len(list(islice(turns, 10))) == 10:
-            return self.read(both)  # A recorder mixes them itself, which spares a second pass.
-        merged = heapq.merge(_count_resets(self.read(topics)), _count_resets(self.read(others)))
+            return read(both)  # A recorder mixes them itself, which spares a second pass.
+        merged = heapq.merge(_count_resets(read(topics)), _count_resets(read(others)), key=_WHEN)
         return map(itemgetter(2), merged)
+
+    def encode(self, topic: str, message: Any) -> bytes:
+        store = load_typestore(self.ros1)
+        serialize = store.serialize_ros1 if self.ros1 else store.serialize_cdr
+        return bytes(serialize(message, self.types[topic]))
 
     def decode(self, topic: str, raw: bytes) -> Any | None:
         """Return a standard message's fields or, if it is damaged, None and note the loss."""
@@ -110,6 +114,20 @@ class Bag:
         return [
             topic for topic, _ in self.counts.most_common() if self.types.get(topic) == ros_type
         ]
+
+    def _read_blocks(self, topics: Collection[str]) -> Iterator[Block]:
+        for block in chain.from_iterable(part.read(topics) for part in self._storages):
+            is_packed = not self.ros1 and block.get_message(0).startswith(ZSTD_MAGIC)
+            yield Block.of(list(self._unpack(block))) if is_packed else block
+
+    def _unpack(self, block: Block) -> Iterator[Record]:
+        """rosbag2 can compress each message by itself."""
+        decompressor = zstandard.ZstdDecompressor()
+        for topic, log_time, packed in block.list_records():
+            try:
+                yield topic, log_time, decompressor.decompressobj().decompress(packed)
+            except zstandard.ZstdError:
+                self._undecodable[topic] += 1
 
     def _open_all(self, paths: list[Path], scratch: Path) -> list[Storage]:
         storages, problems = [], []
@@ -155,6 +173,18 @@ def open_bag(path: Path) -> Iterator[Bag]:
         raise InputError(f"{path} holds {len(bags)} bags: name one of them, such as {bags[0]}.")
     with TemporaryDirectory(prefix="comanip-") as scratch:
         yield Bag(bags[0], Path(scratch))
+
+
+def _join_blocks(blocks: Iterator[Block]) -> Iterator[Block]:
+    batch: list[Block] = []
+    size = 0
+    for block in blocks:
+        batch.append(block)
+        if (size := size + len(block.data)) > JOINED_BYTES:
+            yield Block.join(batch)
+            batch, size = [], 0
+    if batch:
+        yield Block.join(batch)
 
 
 def _count_resets(records: Iterator[Record]) -> Iterator[tuple[int, int, Record]]:

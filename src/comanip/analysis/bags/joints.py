@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from comanip.analysis.bag_setup import Setup
 from comanip.analysis.bags.bag import Bag
+from comanip.analysis.bags.bulk import Decoded
 from comanip.control.stages.state_estimator import StateEstimator
-from comanip.messages import TRIAL_PHASES, Onset, Phase, State
+from comanip.messages import TRIAL_PHASES, JointSample, Onset, Phase, State
 from comanip.messages.encoding import decode_joint_sample, peek_stamp, read_stamp
 
 BETWEEN_TRIALS = set(Phase) - TRIAL_PHASES - {Phase.READY}
@@ -25,13 +26,21 @@ class JointReader:
         self._bag, self._topic = bag, topic
         self._estimator = StateEstimator(setup.arm, setup.config, setup.profile)
 
-    def read(self, log_time: int, raw: bytes) -> list[object]:
-        stamp = peek_stamp(raw) if self.stamped else log_time / 1e9
-        if self._estimator.skips(stamp) or (ros := self._bag.decode(self._topic, raw)) is None:
+    def read(self, log_time: int, raw: bytes | Decoded) -> list[object]:
+        stamp = raw.stamp if isinstance(raw, Decoded) else peek_stamp(raw)
+        stamp = stamp if self.stamped else log_time / 1e9
+        if self._estimator.skips(stamp) or (sample := self._decode(stamp, raw)) is None:
             return []
-        sample = decode_joint_sample(ros)
-        found = self._estimator.handle(replace(sample, stamp=stamp))
+        found = self._estimator.handle(sample)
         for event in [message for message in found if not isinstance(message, State)]:
             begins = isinstance(event, Onset) and self.phase not in BETWEEN_TRIALS
             found.append(Phase.OBSERVING if begins else Phase.READY)
         return found
+
+    def _decode(self, stamp: float, raw: bytes | Decoded) -> JointSample | None:
+        if isinstance(raw, Decoded):
+            ros, _, numbers = raw
+            first, second = len(ros.position), len(ros.position) + len(ros.velocity)
+            return JointSample(stamp, tuple(ros.name), numbers[:first], numbers[first:second])
+        ros = self._bag.decode(self._topic, raw)
+        return None if ros is None else replace(decode_joint_sample(ros), stamp=stamp)

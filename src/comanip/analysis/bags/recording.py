@@ -5,12 +5,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from comanip import messages as m
 from comanip.analysis.bag_setup import ReplayOptions, Setup, guess_setup, restore_setup
 from comanip.analysis.bags.backlog import Backlog
 from comanip.analysis.bags.bag import Bag, open_bag
 from comanip.analysis.bags.joints import JointReader
+from comanip.analysis.bags.sieve import (
+    Rule,
+    decode_ours,
+    find_layout,
+    sift,
+    thin_standstill,
+    thin_wrenches,
+)
+from comanip.analysis.bags.storage.base import Block
 from comanip.analysis.bags.topics import (
     find_joint_topic,
     find_near,
@@ -26,7 +36,7 @@ from comanip.errors import ConfigError, InputError
 from comanip.messages.topics import JOINTS, RUN_TOPIC, TOPICS
 
 Messages = Sequence[object]
-Reader = Callable[[str, int, bytes], Messages]  # takes a topic, a log time and a message
+Reader = Callable[[str, int, Any], Messages]  # takes a topic, a log time and a message
 
 # What the operator and the experiment said. It holds however the trials are found.
 CONTEXT = (
@@ -42,7 +52,6 @@ CONTEXT = (
 )
 LIVE_CUT = (m.State, m.Phase, m.Onset, m.Rest)
 LIVE_EVENTS = (m.Start, m.Goal, m.Path, m.Transition, m.Solve, m.Release, m.Fault)
-PROGRESS_STEP = 1000  # messages
 
 
 class Recording:
@@ -112,10 +121,8 @@ class Recording:
         readers, add = self._readers, self._cutter.add
         # A script that writes a bag may write the whole of one topic before the next.
         apart = [self.wrench.topic] if self.wrench and not self.live else []
-        records = self.bag.merge(readers.keys() - apart, apart)
-        for count, (topic, log_time, raw) in enumerate(records, start=1):
-            if not count % PROGRESS_STEP:
-                advance(PROGRESS_STEP)
+        records = self.bag.merge(readers.keys() - apart, apart, partial(self._sift, advance))
+        for topic, log_time, raw in records:
             for message in readers[topic](topic, log_time, raw):
                 if isinstance(message, RunRecord):
                     yield from self._begin_run(message)
@@ -130,6 +137,23 @@ class Recording:
         if self._stamp is None:
             causes = " ".join([*self.faults, *self.bag.losses])
             raise InputError(f"No joint state on {self.joint_topic} is usable. {causes}")
+
+    def _sift(self, advance: Callable[[int], object], block: Block) -> list[tuple[str, int, Any]]:
+        advance(len(block.starts))
+        self.samples += len(block.find(self.joint_topic))
+        rules: dict[str, Rule | None] = {}
+        if self._readers[self.joint_topic] == self._read_joints:
+            rules[self.joint_topic] = (
+                None if self.live else partial(thin_standstill, self.setup.config)
+            )
+        for kind in (m.Command, m.State) if self.live else (m.Command,):
+            if kind in self._topics:
+                rules[self._topics[kind]] = partial(
+                    find_layout, self._formats[kind], self.setup.arm
+                )
+        if self.wrench:
+            rules[self.wrench.topic] = thin_wrenches
+        return sift(self.bag, block, rules)
 
     def _choose_readers(self) -> dict[str, Reader]:
         kinds = CONTEXT + LIVE_CUT + LIVE_EVENTS if self.live else CONTEXT
@@ -149,20 +173,19 @@ class Recording:
         return readers
 
     def _read_ours(self, kind: type, topic: str, log_time: int, raw: bytes) -> Messages:
-        self.samples += topic == self.joint_topic
         # Only a trial's first plan is shown, and fifty a second take long to decode.
         superfluous = kind is m.Path and self._cutter.trial and self._cutter.trial.paths
-        if superfluous or (ros := self.bag.decode(topic, raw)) is None:
+        if superfluous:
             return ()
         try:
-            return (self._formats[kind].decode(ros, self.setup.arm),)
+            message = decode_ours(self.bag, self._formats[kind], topic, raw, self.setup.arm)
         except InputError as error:
             self.faults[str(error)] += 1
             return ()
+        return () if message is None else (message,)
 
     def _read_joints(self, topic: str, log_time: int, raw: bytes) -> Messages:
-        self.samples += 1
-        return () if self.live else self._joints.read(log_time, raw)
+        return self._joints.read(log_time, raw)
 
     def _read_phase(self, topic: str, log_time: int, raw: bytes) -> Messages:
         for phase in self._read_ours(m.Phase, topic, log_time, raw):

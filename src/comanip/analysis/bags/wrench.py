@@ -1,13 +1,12 @@
 """A recorded wrench as the force of the person on the hand, in the arm's root frame."""
 
+import math
 import re
-from typing import Any
 
-import numpy as np
 import pinocchio
 
+from comanip.analysis.bags.bulk import Decoded
 from comanip.messages import PersonForce, State
-from comanip.messages.encoding import decode_person_force
 
 # Franka's estimates, best first. Each is the force of the robot on its surroundings.
 FRANKA_WRENCHES = ("external_wrench_in_base_frame", "external_wrench_in_stiffness_frame", "F_ext")
@@ -23,17 +22,17 @@ class WrenchReader:
         self._name = topic.rpartition("/")[2]
         self.is_frankas = self._name in FRANKA_WRENCHES
 
-    def read(self, wrench: Any, state: State) -> PersonForce | None:
+    def read(self, wrench: Decoded, state: State) -> PersonForce | None:
         """`state` is the latest. None stands for a wrench that says nothing."""
-        sample = decode_person_force(wrench)
-        force = sample.force if self.is_frankas else -sample.force
+        force = -wrench.numbers[:3] if self.is_frankas else wrench.numbers[:3].copy()
         # Near a singularity Franka reports exactly zero.
-        if not np.isfinite(force).all() or (self.is_frankas and not force.any()):
+        size = math.hypot(*force.tolist())
+        if not size < math.inf or (self.is_frankas and not size):
             return None
-        if self._turns_with_hand(wrench.header.frame_id):
+        if self._turns_with_hand(wrench.example.header.frame_id):
             force = pinocchio.Quaternion(state.orientation).matrix() @ force
-        same_clock = abs(sample.stamp - state.stamp) < CLOCK_SLACK
-        return PersonForce(sample.stamp if same_clock else state.stamp, force)
+        same_clock = abs(wrench.stamp - state.stamp) < CLOCK_SLACK
+        return PersonForce(wrench.stamp if same_clock else state.stamp, force)
 
     def _turns_with_hand(self, frame: str) -> bool:
         if self.is_frankas:  # franka_ros2 may mislabel the frame, so the topic's name decides.

@@ -41,6 +41,7 @@ class ExternalForce:
         self._is_load_new = False
         self._sample: WrenchSample | None = None
         self._is_new = False
+        self._is_informed = False  # Joint states alone, as in a replay, tell of no force.
         self._heard = self._reviewed = -math.inf
         self._reading = NO_WRENCH
         self._sign, self._contradictions = 1.0, 0
@@ -51,6 +52,7 @@ class ExternalForce:
         self._last: State | None = None
 
     def note(self, message: WrenchSample | Command | Load) -> None:
+        self._is_informed = True
         if isinstance(message, WrenchSample):
             self._sample, self._is_new = message, True
         elif isinstance(message, Command):
@@ -67,7 +69,7 @@ class ExternalForce:
     def add_to(self, state: State, jacobian: Array) -> State:
         """The state with its force, its torque about the hand, and their spread."""
         last, self._last = self._last, state
-        if last is None:
+        if last is None or not self._is_informed:
             return state
         dt = state.stamp - last.stamp
         reviews = state.stamp - self._reviewed >= REVIEW_PERIOD

@@ -6,22 +6,39 @@ from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
+import numpy as np
 from mcap.data_stream import ReadDataStream
 from mcap.opcode import Opcode
 from mcap.reader import SeekingReader
 from mcap.records import Channel, Chunk, DataEnd, McapRecord, Message, Schema
 from mcap.stream_reader import StreamReader, get_chunk_data_stream
+from numpy.lib.stride_tricks import sliding_window_view
 
-from comanip.analysis.bags.storage.base import CUT_SHORT, DAMAGE, Record, Storage
+from comanip.analysis.bags.storage.base import (
+    BLOCK_MESSAGES,
+    CUT_SHORT,
+    DAMAGE,
+    Block,
+    Record,
+    Storage,
+    gather,
+)
 
 MAGIC = b"\x89MCAP0\r\n"
 LARGEST_RECORD = 2**30  # bytes; recorders write chunks of about a megabyte
 
-_RECORD = struct.Struct("<BQ")  # opcode, length
-_MESSAGE = struct.Struct("<H4xQ8x")  # channel, log time
+_LENGTH = struct.Struct("<xQ")  # after a record's opcode
+_MESSAGE = np.dtype(
+    [
+        ("opcode", "u1"),
+        ("length", "<i8"),
+        ("channel", "<u2"),
+        ("", "V4"),
+        ("time", "<i8"),
+        ("", "V8"),
+    ]
+)
 _DECLARATIONS: dict[int, type[Schema | Channel]] = {Opcode.SCHEMA: Schema, Opcode.CHANNEL: Channel}
-
-Entry = tuple[int, int, bytes]  # channel, log time, serialised message
 
 
 class _IndexSkipper(StreamReader):
@@ -36,13 +53,13 @@ class McapStorage(Storage):
         self._schemas: dict[int, str] = {}
         self._topics: dict[int, str] = {}
         if not self._read_summary():
-            self.counts.update(self._topics.get(entry[0], "") for entry in self._read_entries())
+            for block in self._read_blocks(None):
+                counts = np.bincount(block.topic_numbers, minlength=len(block.topics)).tolist()
+                for topic, count in zip(block.topics, counts, strict=True):
+                    self.counts[topic] += count
 
-    def read(self, topics: Collection[str]) -> Iterator[Record]:
-        wanted = {channel: topic for channel, topic in self._topics.items() if topic in topics}
-        for channel, log_time, raw in self._read_entries():
-            if channel in wanted:
-                yield wanted[channel], log_time, raw
+    def read(self, topics: Collection[str]) -> Iterator[Block]:
+        return self._read_blocks(topics)
 
     def _read_summary(self) -> bool:
         """A file that was closed ends with its topics and counts, which spares a pass over it."""
@@ -55,43 +72,58 @@ class McapStorage(Storage):
                     self.counts[self._topics.get(channel, "")] += count
         return bool(self.counts)
 
-    def _read_entries(self) -> Iterator[Entry]:
+    def _read_blocks(self, topics: Collection[str] | None) -> Iterator[Block]:
+        loose: list[Record] = []  # messages outside any chunk
         with self.path.open("rb") as file, suppress(*DAMAGE):
             reader = _IndexSkipper(file, emit_chunks=True, record_size_limit=LARGEST_RECORD)
             for record in reader.records:
+                if isinstance(record, Chunk | DataEnd) or len(loose) == BLOCK_MESSAGES:
+                    yield from gather(loose)
+                    loose = []
                 if isinstance(record, DataEnd):
                     return
                 if isinstance(record, Chunk) and file.peek(1):
                     with self._guard_chunk():
-                        yield from self._split(record)
+                        yield from self._split(record, topics)
                 elif isinstance(record, Chunk):  # The file ends with it, or within it.
-                    yield from self._split(record)
+                    yield from self._split(record, topics)
                 elif isinstance(record, Message):
-                    yield record.channel_id, record.log_time, record.data
+                    topic = self._topics.get(record.channel_id, "")
+                    if topics is None or topic in topics:
+                        loose.append((topic, record.log_time, record.data))
                 else:
                     self._declare(record)
+        yield from gather(loose)
         self._lose(CUT_SHORT)
 
-    def _split(self, chunk: Chunk) -> Iterator[Entry]:
+    def _split(self, chunk: Chunk, topics: Collection[str] | None) -> Iterator[Block]:
         """The package's own split takes 4 µs a message: a minute for an hour of all our topics."""
         stream, size = get_chunk_data_stream(chunk, validate_crc=True)
-        block, end = stream.read(size), 0
-        message, unpack_record, unpack = (
-            int(Opcode.MESSAGE),
-            _RECORD.unpack_from,
-            _MESSAGE.unpack_from,
-        )
-        while end < size:
-            opcode, length = unpack_record(block, end)
-            start = end + _RECORD.size
-            end = start + length
-            if not opcode or end > size:
-                raise ValueError("a record overruns its chunk")
-            if opcode == message:
-                channel, log_time = unpack(block, start)
-                yield channel, log_time, block[start + _MESSAGE.size : end]
-            elif opcode in _DECLARATIONS:
-                self._declare(_DECLARATIONS[opcode].read(ReadDataStream(BytesIO(block[start:end]))))
+        data, edges, end, read_length = stream.read(size), [0], 0, _LENGTH.unpack_from
+        last = len(data) - _LENGTH.size
+        while end <= last:
+            end += read_length(data, end)[0] + _LENGTH.size
+            edges.append(end)
+        bounds = np.array(edges[: len(edges) - (end > len(data))])
+        raw = np.frombuffer(data, np.uint8)
+        opcodes = raw[bounds[:-1]]
+        whole = len(opcodes) if opcodes.all() else int(opcodes.argmin())
+        for index in np.flatnonzero(np.isin(opcodes[:whole], list(_DECLARATIONS))):
+            body = BytesIO(data[bounds[index] + _LENGTH.size : bounds[index + 1]])
+            self._declare(_DECLARATIONS[opcodes[index]].read(ReadDataStream(body)))
+        is_message = (opcodes == Opcode.MESSAGE) & (np.diff(bounds) >= _MESSAGE.itemsize)
+        if len(rows := np.flatnonzero(is_message[:whole])):
+            heads = sliding_window_view(raw, _MESSAGE.itemsize)[bounds[rows]].view(_MESSAGE)[:, 0]
+            channels = [c for c, topic in self._topics.items() if topics is None or topic in topics]
+            names = list(dict.fromkeys(self._topics[channel] for channel in channels))
+            numbers = np.full(2**16, -1, np.int32)
+            numbers[channels] = [names.index(self._topics[channel]) for channel in channels]
+            kept = (numbers := numbers[heads["channel"]]) >= 0
+            starts, ends = bounds[rows[kept]] + _MESSAGE.itemsize, bounds[rows[kept] + 1]
+            if kept.any():
+                yield Block(names, numbers[kept], heads["time"][kept], starts, ends, data)
+        if end != size or whole < len(opcodes):
+            raise ValueError("a record overruns its chunk")
 
     def _declare(self, record: object) -> None:
         if isinstance(record, Schema):

@@ -7,7 +7,7 @@ from typing import Any
 
 from rosbags.rosbag1.reader import Header, Reader, RecordType, read_bytes, read_uint32
 
-from comanip.analysis.bags.storage.base import DAMAGE, Record, Storage
+from comanip.analysis.bags.storage.base import DAMAGE, Block, Record, Storage, gather
 from comanip.errors import InputError
 
 MAGIC = b"#ROSBAG V2.0\n"
@@ -37,7 +37,10 @@ class Ros1Storage(Storage):
                 "Run `rosbag reindex` on a copy."
             ) from error
 
-    def read(self, topics: Collection[str]) -> Iterator[Record]:
+    def read(self, topics: Collection[str]) -> Iterator[Block]:
+        return gather(self._read_records(topics))
+
+    def _read_records(self, topics: Collection[str]) -> Iterator[Record]:
         wanted = {link: topic for link, topic in self._topics.items() if topic in topics}
         with self.path.open("rb") as file:
             for chunk in self._chunks:

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import mkdtemp
 
-from comanip.analysis.bags.storage.base import CUT_SHORT, Record, Storage
+from comanip.analysis.bags.storage.base import CUT_SHORT, Block, Record, Storage, gather
 from comanip.errors import InputError
 
 MAGIC = b"SQLite format 3\0"
@@ -30,7 +30,10 @@ class SqliteStorage(Storage):
             self._topics.get(number, "") for (number,) in self._select("topic_id FROM messages")
         )
 
-    def read(self, topics: Collection[str]) -> Iterator[Record]:
+    def read(self, topics: Collection[str]) -> Iterator[Block]:
+        return gather(self._read_records(topics))
+
+    def _read_records(self, topics: Collection[str]) -> Iterator[Record]:
         wanted = ",".join(str(int(n)) for n, topic in self._topics.items() if topic in topics)
         query = f"topic_id, timestamp, data FROM messages WHERE +topic_id IN ({wanted})"
         for number, log_time, message in self._select(query):
