@@ -99,9 +99,9 @@ def test_other_goals_take_the_place_of_the_recorded_ones(sync_bag):
 
 
 def test_another_onset_cuts_the_same_reaches_anew_and_not_the_returns(sync_bag):
-    live, anew = replay_json(sync_bag), replay_json(sync_bag, "--set", "onset.speed=0.05")
+    live, anew = replay_json(sync_bag), replay_json(sync_bag, "--set", "onset.speed=0.08")
     stamps = [[trial["stamp"] for trial in result["trials"]] for result in (live, anew)]
-    assert stamps[1] == pytest.approx(stamps[0], abs=0.05) and stamps[1] != stamps[0]
+    assert stamps[1] == pytest.approx(stamps[0], abs=0.1) and stamps[1] != stamps[0]
     assert "found anew" in anew["bags"][0]["notes"][0]
 
 

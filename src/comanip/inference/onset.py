@@ -25,6 +25,11 @@ SCALES = ((1, 1.2), (3, 1.0), (8, 0.6))
 FAR = 5  # times the confirmation distance: no knock goes this far, so it need not speed up
 
 
+def _take_middle(a: float, b: float, c: float) -> float:
+    low, high = (a, b) if a < b else (b, a)
+    return low if c < low else high if c > high else c
+
+
 class OnsetDetector:
     """Reports each reach once, dated back to where it passed the onset's speed and distance.
 
@@ -75,7 +80,7 @@ class OnsetDetector:
             return False
         (_, before), (stamp, middle), _ = self._raw
         self._times.append(stamp)
-        self._points.append(tuple(sorted(v)[1] for v in zip(before, middle, point, strict=True)))
+        self._points.append(tuple(map(_take_middle, before, middle, point)))
         if len(self._points) > 1:
             # Only noise makes a sample differ from the median. The cap keeps spikes from counting.
             deviation = min(math.dist(middle, self._points[-1]), 4 * self._noise + 5e-4)
@@ -91,16 +96,19 @@ class OnsetDetector:
         if after == 0:
             return self._points[0]
         share = (self._times[after] - t) / (self._times[after] - self._times[after - 1])
-        pairs = zip(self._points[after - 1], self._points[after], strict=True)
-        return tuple(b + share * (a - b) for a, b in pairs)
+        (x0, y0, z0), (x, y, z) = self._points[after - 1 : after + 1]
+        return x + share * (x0 - x), y + share * (y0 - y), z + share * (z0 - z)
 
     def _is_at_rest(self) -> bool:
         now, duration = self._times[-1], self._settings.rest_time
         if now - self._times[0] < duration:
             return False
         allowed = self._settings.rest_speed * duration / 3 + 1.5 * self._noise
-        points = (self._point_at(now - duration * third / 3) for third in range(4))
-        return all(math.dist(a, b) <= allowed for a, b in pairwise(points))
+        later = self._points[-1]
+        for third in (1, 2, 3):
+            if math.dist(later, later := self._point_at(now - duration * third / 3)) > allowed:
+                return False
+        return True
 
     def _is_reaching(self, chord_time: float, growth: float) -> bool:
         settings, now, end = self._settings, self._times[-1], self._points[-1]

@@ -1,13 +1,14 @@
 """Recorded joint states through the live node's state estimator."""
 
 from dataclasses import replace
+from itertools import islice
 
 from comanip.analysis.bag_setup import Setup
 from comanip.analysis.bags.bag import Bag
 from comanip.analysis.bags.bulk import Decoded
 from comanip.control.stages.state_estimator import StateEstimator
 from comanip.messages import TRIAL_PHASES, JointSample, Onset, Phase, State
-from comanip.messages.encoding import decode_joint_sample, peek_stamp, read_stamp
+from comanip.messages.encoding import decode_joint_sample, peek_stamp
 
 BETWEEN_TRIALS = set(Phase) - TRIAL_PHASES - {Phase.READY}
 STAMP_SAMPLES = 1000  # with one stamp, after which a publisher is taken not to stamp at all
@@ -21,7 +22,7 @@ class JointReader:
 
     def __init__(self, bag: Bag, topic: str, setup: Setup) -> None:
         self.phase = Phase.READY
-        stamps = [read_stamp(ros.header.stamp) for _, ros in bag.peek(topic, STAMP_SAMPLES)]
+        stamps = [peek_stamp(raw) for _, _, raw in islice(bag.read([topic]), STAMP_SAMPLES)]
         self.stamped = len(stamps) < 2 or len(set(stamps)) > 1
         self._bag, self._topic = bag, topic
         self._estimator = StateEstimator(setup.arm, setup.config, setup.profile)
@@ -32,6 +33,8 @@ class JointReader:
         if self._estimator.skips(stamp) or (sample := self._decode(stamp, raw)) is None:
             return []
         found = self._estimator.handle(sample)
+        if len(found) == 1 and isinstance(found[0], State):
+            return found
         for event in [message for message in found if not isinstance(message, State)]:
             begins = isinstance(event, Onset) and self.phase not in BETWEEN_TRIALS
             found.append(Phase.OBSERVING if begins else Phase.READY)

@@ -12,13 +12,15 @@ from comanip.analysis.bags.bulk import Decoded, Run, decode_run
 from comanip.analysis.bags.storage.base import Block
 from comanip.arrays import Array, Mask
 from comanip.config import Config
+from comanip.control.estimation.joint_tracker import LEAST_LAG
+from comanip.control.stages.state_estimator import THINNING
 from comanip.errors import InputError
 from comanip.messages.layout import Layout
 from comanip.messages.topics import UNUSABLE, Topic
 from comanip.model.arm import Arm
 
 FORCE_INTERVAL = 0.004  # s; a faster wrench is thinned
-MOTION_LEAD = 0.45  # s before a motion, from which on the filters get every sample again
+MOTION_LEAD = 0.35  # s before a motion, from which on the filters get every sample again
 MOTION_TAIL = 0.1  # s after it, beyond the time that it takes to detect a rest
 
 # From a run and its log times (s): what stands for its `example`, and which messages to keep.
@@ -71,7 +73,17 @@ def thin_standstill(config: Config, run: Run, log_times: Array) -> tuple[Any, Ma
     is_still[before : before + len(highest)] = (
         (highest - lowest).sum(axis=1) < config.onset.distance
     ) & ~sliding_window_view(is_broken, window).any(axis=1)
-    return run.example, is_first | ~is_still[np.cumsum(is_first) - 1]
+    kept = is_first | ~is_still[np.cumsum(is_first) - 1]
+    # A second publisher makes the joints zigzag, and then the estimator has to see every sample.
+    moves = np.diff(q, axis=0)
+    if (np.einsum("ij,ij->i", moves[1:], moves[:-1]) > -(LEAST_LAG**2)).all():
+        last, least_step = -np.inf, THINNING / config.task.rate
+        for row, stamp in zip(np.flatnonzero(kept).tolist(), stamps[kept].tolist(), strict=True):
+            if 0 <= stamp - last < least_step:
+                kept[row] = False
+            else:
+                last = stamp
+    return run.example, kept
 
 
 def find_layout(form: Topic, arm: Arm, run: Run, log_times: Array) -> tuple[Layout, Mask] | None:

@@ -17,6 +17,7 @@ from comanip.messages.state import compute_state
 from comanip.model.arm import Arm
 
 REORDERING = 0.1  # s; a sample this little out of order is skipped, and is no jump of the clock
+THINNING = 0.9  # of `task.rate`'s period: a sample that follows sooner is skipped
 ABSURD = 1e4  # rad, or rad/s
 
 
@@ -32,7 +33,7 @@ class StateEstimator:
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         self._arm = arm
         self._config = config
-        self._least_step = 0.9 / config.task.rate
+        self._least_step = THINNING / config.task.rate
         self._names: tuple[str, ...] | None = None
         self._order = np.empty(0, int)
         self._complaint = ""

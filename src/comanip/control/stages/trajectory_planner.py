@@ -2,7 +2,6 @@
 
 import math
 import time
-from functools import partial
 
 import numpy as np
 
@@ -10,11 +9,12 @@ from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.estimation.recent_states import RecentStates
 from comanip.control.goals.expected_goals import ExpectedGoals
-from comanip.errors import PlanningError
+from comanip.errors import InputError, PlanningError
 from comanip.inference.profile import Profile
 from comanip.messages import (
     PLANNING_PHASES,
     Goal,
+    Grip,
     KnownGoals,
     Load,
     Onset,
@@ -28,12 +28,14 @@ from comanip.messages import (
     Transition,
 )
 from comanip.model.arm import Arm
+from comanip.planning.carrying import OVER_GOAL
 from comanip.planning.planner import Plan, Planner
 
 MEMORY = 0.5  # s; longer than any plan's deadline
 SLOWEST_PACE = 0.1
 SAME_GOAL, SPREAD_SHARE = 0.003, 0.2  # m, or of its spread, by which a goal may move unheeded
 SAME_MASS = 0.05  # kg
+PLACED = 0.04  # m of spread, under which a goal is a place to set a load down on
 STRAY = 0.025  # m from the plan
 
 
@@ -43,7 +45,7 @@ class TrajectoryPlanner:
     A plan is followed by the hand's progress, so it stands until its goal moves or the hand strays.
     """
 
-    inputs = (State, Onset, Start, Phase, Pace, Goal, KnownGoals, Load, TaskChoice)
+    inputs = (State, Onset, Start, Phase, Pace, Goal, KnownGoals, Load, Grip, TaskChoice)
     outputs = (Transition, Path, Solve)
 
     def __init__(self, arm: Arm, config: Config, profile: Profile, timed: bool = True) -> None:
@@ -55,9 +57,10 @@ class TrajectoryPlanner:
         self._recent = RecentStates(round(MEMORY * config.task.rate))
         self._max_speed = min(config.planner.max_speed, config.limits.max_speed)
         settings = config.planner.model_copy(update={"max_speed": self._max_speed})
-        self._bare_arm, self._load = arm, Load()
-        self._make_planner = partial(Planner, motor=profile.motor, settings=settings)
-        self._planner = self._make_planner(arm)
+        self._planner = Planner(arm, profile.motor, settings)
+        self._range = arm.lower, arm.upper
+        self._mass = 0.0
+        self._clearance, self._is_holding = settings.clearance, False
         self._phase = Phase.DISARMED
         self._beginning: Onset | Start | None = None
         self._pace = 1.0
@@ -80,11 +83,11 @@ class TrajectoryPlanner:
             # A robot that leads sets the pace itself.
             case Pace() if self._task.name == "sync" and self._task.follow == "progress":
                 self._pace = message.value
-            case Load() if abs(message.mass - self._load.mass) > SAME_MASS:
-                self._load, self._last_plan = message, None
-                self._planner = self._make_planner(
-                    self._bare_arm.carrying(message.mass, message.moment)
-                )
+            case Load() if abs(message.mass - self._mass) > SAME_MASS:
+                self._mass, self._last_plan = message.mass, None
+                self._planner.set_load(message.mass, message.moment)
+            case Grip():
+                self._is_holding = message.holding
             case TaskChoice():
                 self._task = self._task.model_copy(update={"name": message.name})
             case KnownGoals():
@@ -104,6 +107,8 @@ class TrajectoryPlanner:
             return []
         # The goal can overtake the state that it was estimated from.
         q = state.q + state.dq * min(goal.stamp - state.stamp, self._task.plan_deadline)
+        q = q.clip(*self._range)
+        clearance = self._choose_clearance(beginning.position, goal)
         width = self._expected.find_width(beginning.position, goal.position)
         # A slower person's plan is the model's own, played in slow motion.
         pace = min(max(self._pace, SLOWEST_PACE, math.hypot(*state.velocity) / self._max_speed), 1)
@@ -111,9 +116,9 @@ class TrajectoryPlanner:
         self._last_plan, began = None, time.perf_counter()
         try:
             plan = self._planner.plan(
-                q, state.dq / pace, goal.position, width, warm, elapsed, self._deadline
+                q, state.dq / pace, goal.position, width, warm, elapsed, self._deadline, clearance
             )
-        except PlanningError as error:
+        except (PlanningError, InputError) as error:
             return [Solve(goal.stamp, 1e3 * (time.perf_counter() - began), str(error))]
         self._last_plan, self._last_stamp, self._last_goal = plan, goal.stamp, goal.position
         path = Path(
@@ -126,7 +131,11 @@ class TrajectoryPlanner:
         found: list[object] = [path, Solve(goal.stamp, plan.solve_ms)]
         if self._task.name == "handover":
             # First, so that the robot never leads without knowing where to let go.
-            transition = self._locate_transition(beginning.position, path, width)
+            transition = (
+                _locate_descent(path, clearance)
+                if clearance
+                else self._locate_transition(beginning.position, path, width)
+            )
             found.insert(0, Transition(goal.stamp, transition))
         return found
 
@@ -139,9 +148,22 @@ class TrajectoryPlanner:
             return False
         return bool(((plan.position - state.position) ** 2).sum(axis=1).min() < STRAY**2)
 
+    def _choose_clearance(self, origin: Array, goal: Goal) -> float:
+        """Over the goal. While a load is lifted, a vague goal may itself lie in the air."""
+        is_placed = self._task.name == "handover" or goal.covariance.trace() < PLACED**2
+        if not (self._is_holding and self._clearance and is_placed):
+            return 0.0
+        return self._clearance + max(float(origin[2] - goal.position[2]), 0.0)
+
     def _locate_transition(self, origin: Array, path: Path, width: float) -> Array:
         reach = path.position[-1] - origin
         distance = float(np.linalg.norm(reach))
         fraction, _ = self._transitions.predict(distance, width)
         progress = np.maximum.accumulate((path.position - origin) @ reach)
         return np.array([np.interp(fraction * distance**2, progress, x) for x in path.position.T])
+
+
+def _locate_descent(path: Path, clearance: float) -> Array:
+    """Where a carry has come over its goal, and begins to come down."""
+    distances = np.hypot(*(path.position - path.position[-1]).T[:2])
+    return path.position[np.argmax(distances <= 2 * OVER_GOAL * clearance)]
