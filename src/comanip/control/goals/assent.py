@@ -12,7 +12,8 @@ NEAR = 0.04  # m from the goal, within which a heading says little
 SAME_GOAL = 0.02  # m
 MISS = 0.06  # m
 RETREAT = 0.025  # m lost since the hand was nearest
-HOLDING_FORCE, HOLDING_TIME = 2.5, 0.25  # N beyond the estimate's doubt, and s
+HOLDING_FORCE = 2.5  # N beyond the estimate's doubt
+HOLDING_IMPULSE, HOLDING_SPEED = 0.7, 0.12  # N·s beyond that force, on a hand slower than this
 
 
 def is_pushed(state: State) -> bool:
@@ -38,7 +39,7 @@ class Assent:
         self.is_given = True
         self.has_strayed = False  # whether it was last withdrawn by heading elsewhere
         self._nearest = math.inf
-        self._free = state.stamp
+        self._held, self._stamp = 0.0, state.stamp
 
     @classmethod
     def renew(cls, assent: "Assent | None", goal: Array, state: State) -> "Assent":
@@ -57,16 +58,24 @@ class Assent:
         speed, ahead = math.hypot(vx, vy, vz), math.hypot(x, y, z)
         has_heading = speed > TRAVELLING and ahead > NEAR
         heading = (x * vx + y * vy + z * vz) / (ahead * speed) if has_heading else math.nan
-        if speed > TRAVELLING or measure_push(state, way / distance) > -HOLDING_FORCE:
-            self._free = state.stamp
+        self._note_holding(state, way / distance)
         self._nearest = min(self._nearest, away) if self.is_given else away
         if self.is_given:
             # The wrist gives way by centimetres, so a near miss says nothing.
             strays = heading < STRAYING and ahead * math.sqrt(1 - max(heading, 0) ** 2) > MISS
             retreats = away > max(self._nearest + RETREAT, MISS)
-            is_held = state.stamp - self._free > HOLDING_TIME
+            is_held = self._held > HOLDING_IMPULSE
             self.is_given = not (is_held or ((strays or retreats) and is_pushed(state)))
             self.has_strayed = strays and heading > BACKING
         else:
-            self.is_given = heading > HEADING_THERE
+            self.is_given = heading > HEADING_THERE and not self._held
         return self.is_given
+
+    def _note_holding(self, state: State, towards: Array) -> None:
+        dt, self._stamp = max(state.stamp - self._stamp, 0.0), state.stamp
+        onwards = max(float(state.force.dot(towards)), 0.0)
+        against = math.sqrt(max(float(state.force.dot(state.force)) - onwards**2, 0.0))
+        excess = max(against - 2 * state.force_spread - HOLDING_FORCE, -HOLDING_FORCE)
+        if math.hypot(*state.velocity.tolist()) > HOLDING_SPEED:
+            excess = min(excess, 0.0)
+        self._held = min(max(self._held + dt * excess, 0.0), 1.1 * HOLDING_IMPULSE)

@@ -13,14 +13,15 @@ from comanip.model.arm import Arm
 NUDGE_FORCE, NUDGE_TIME = 6.0, 0.55  # N, s; no more than this may be an accident
 LEAST_FORCE = 1.0  # N
 SURE = 2.0  # standard deviations of the force's estimate
-FREE_TRAVEL = 0.016  # m
-TRAVEL_SHARE = 0.6  # of what a limp hand would travel
+FREE_TRAVEL = 0.02  # m
+TRAVEL_SHARE = 0.7  # of what a limp hand would travel
 TRAVEL_PER_IMPULSE = 0.5  # m/(N·s)
 SPENDING_TIME, BRAKING_TIME = (
     0.2,
     0.1,
 )  # s in which what is spare may be spent, and speed taken back
-STROKE_SPEED = 0.03  # m/s
+STROKE_SPEED, SWING_SPEED = 0.03, 0.07  # m/s
+QUICK_STROKE = 0.3  # s; a stroke that is neither this short nor a swing is a correction
 TURNING_BACK = -0.5  # the cosine between two strokes
 MOST_REVERSALS = 1
 
@@ -43,7 +44,8 @@ class Allowance:
         self._added = 0.0  # m/s
         self._spare = FREE_TRAVEL  # m
         self._last_stiffness = ZERO
-        self._stroke, self._reversals = ZERO, 0
+        self._stroke, self._turned = ZERO, -math.inf
+        self._reversals, self._is_counted = 0, True
 
     @property
     def is_shaken(self) -> bool:
@@ -57,7 +59,7 @@ class Allowance:
         """
         dt, self._stamp = max(state.stamp - self._stamp, 0.0), state.stamp
         speed, heading = split(state.velocity)
-        self._count_reversals(speed, heading)
+        self._count_reversals(state.stamp, speed, heading)
         mass = max(float(heading.dot(self._mass).dot(heading)), 1.0)
         force = float((pull - self._lag * self._last_stiffness * state.velocity).dot(heading))
         self._added = min(self._added + dt * (force - self._damping * self._added) / mass, speed)
@@ -84,9 +86,13 @@ class Allowance:
         nudge = NUDGE_FORCE if state.stamp - self._began < NUDGE_TIME else LEAST_FORCE
         return max(math.hypot(*state.force.tolist()) - SURE * state.force_spread - nudge, 0.0)
 
-    def _count_reversals(self, speed: float, heading: Array) -> None:
-        if speed > STROKE_SPEED:
-            alike = float(heading.dot(self._stroke))
-            self._reversals += alike < TURNING_BACK
-            if alike < TURNING_BACK or not self._stroke.any():
-                self._stroke = heading
+    def _count_reversals(self, stamp: float, speed: float, heading: Array) -> None:
+        if speed < STROKE_SPEED:
+            return
+        if heading.dot(self._stroke) < TURNING_BACK or not self._stroke.any():
+            was_quick = stamp - self._turned < QUICK_STROKE
+            self._is_counted = not self._stroke.any()
+            self._stroke, self._turned = heading, stamp
+            speed = math.inf if was_quick else speed
+        if speed > SWING_SPEED and not self._is_counted:
+            self._reversals, self._is_counted = self._reversals + 1, True

@@ -15,7 +15,9 @@ from comanip.model.arm import Arm
 
 SMOOTHING_TIME, SMOOTHING_PER_DOUBT = 0.02, 0.012  # s, and s per N of the estimate's spread
 DEAD_BAND = 1.5  # standard deviations of the estimate
-CRAWL = 0.02  # m/s at which the help is halved, so that it never pushes off from a contact
+# N, and N per m/s. Little at rest, so that a contact's force cannot throw the hand back.
+MOST_AT_REST, MOST_PER_SPEED = 4.0, 250.0
+BRAKING_BONUS = 0.5  # of the gain; people who see late stop late
 SWING_FORCE, SWING_TIME = 1.0, 0.2  # N and s, of half a cycle of ringing
 CALMING = 0.6  # of the gain, left after each such swing
 
@@ -44,7 +46,9 @@ class Amplifier:
         sure = size - DEAD_BAND * state.force_spread
         if sure <= 0:
             return ZERO
-        return self._gain * speed / (speed + CRAWL) * sure / size * self._force
+        braking = max(-float(self._force.dot(state.velocity)) / (size * (speed + 0.02)), 0.0)
+        gain = self._gain * (1 + BRAKING_BONUS * braking)
+        return min(gain * sure, MOST_AT_REST + MOST_PER_SPEED * speed) / size * self._force
 
     def _listen_for_ringing(self, stamp: float, change: Array) -> None:
         if math.hypot(*change.tolist()) < SWING_FORCE:

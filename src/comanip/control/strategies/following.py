@@ -15,6 +15,7 @@ HURRYING, STEERING, INSISTING = 0.25, 0.4, 0.9
 EASY_BRAKING, HARD_BRAKING = 0.3, 1.0
 TOP_SPEED = 0.85  # of `limits.max_speed`, under which its brake stays off
 DRAG_SHARE = 0.9  # A calibration can be too high, and more than all of the drag would run away.
+ACCOMPANYING_DRAG_SHARE, CORRECTING_SPEED = 0.5, 0.1  # m/s
 # In 1/s, for a stiffness of `USUAL_STIFFNESS`: how fast errors in velocity, and the last
 # centimetres, shrink. They are as high as 30 ms of unknown delay allows.
 TRACKING_RATE, CLOSING_RATE = 12.0, 8.0
@@ -43,10 +44,12 @@ class Follower:
         """The force, in N, that the plan takes at the hand's own pace."""
         heading, velocity, speed = self._locate(route, state, dt)
         self._insistence = ZERO
-        acceleration = self._find_speeding(route, speed) * heading
-        drag = self._dynamics.compute_drag(max(speed, 0.0) * heading)
-        steering = self._steer(velocity - speed * heading)
-        return self._dynamics.compute_push(acceleration) + steering + DRAG_SHARE * drag
+        # A slow hand is being corrected, and no plan of a whole reach knows where to.
+        share = min(max(speed / CORRECTING_SPEED - 1, 0.0), 1.0)
+        force = self._steer(velocity - speed * heading)
+        force = force + self._dynamics.compute_push(self._find_speeding(route, speed) * heading)
+        force = force + ACCOMPANYING_DRAG_SHARE * self._dynamics.compute_drag(speed * heading)
+        return share * force
 
     def lead(self, route: Route, state: State, dt: float, amplified: Array) -> Array:
         """The force, in N, that brings the hand to rest at the goal, with `amplified` in it."""

@@ -21,6 +21,7 @@ from comanip.messages import ZERO, Goal, Path, State
 from comanip.model.arm import Arm
 
 JOIN_TIME = 0.008  # s in which the force moves from one plan's to the next
+LEANING_TIME = 0.06  # s; the same for an uncertain goal, which jumps about
 EYE = np.eye(3)
 
 
@@ -48,7 +49,7 @@ class Planned(Strategy):
         self._assent: Assent | None = None
         self._goal: Goal | None = None
         self._trust, self._is_known = 0 * EYE, False
-        self._force = ZERO
+        self._force = self._leaning = ZERO
         self._stamp = math.inf
 
     def assist(self, trial: TrialContext, state: State) -> Spring | None:
@@ -58,8 +59,14 @@ class Planned(Strategy):
             waits = self.waits or not trial.has_set_off(state.position)
             self._force = ZERO if waits else force
             return None if waits else lead_by(force, state, 0.0, self.stiffness, self._lag)
-        if self._agrees(trial, trial.path, state):
-            force = self._follow(trial, state, dt, force)
+        route = self._find_agreed_route(trial, trial.path, state)
+        self._follower.held, leaning = trial.orientation, ZERO
+        if route and self.leads:
+            force = self._follower.lead(route, state, dt, force)
+        elif route:
+            leaning = self._find_trust(trial.goal).dot(self._follower.accompany(route, state, dt))
+        self._leaning = self._leaning + dt / (dt + LEANING_TIME) * (leaning - self._leaning)
+        force = force + self._leaning
         self._force = self._force + dt / (dt + JOIN_TIME) * (force - self._force)
         return lead_by(self._force, state, self.leads * self._firmest, self.stiffness, self._lag)
 
@@ -70,7 +77,7 @@ class Planned(Strategy):
         has_choice = trial.known_goals is not None and len(trial.known_goals.widths) > 1
         return not (self.replans and has_choice and self._assent.has_strayed)
 
-    def _agrees(self, trial: TrialContext, path: Path, state: State) -> bool:
+    def _find_agreed_route(self, trial: TrialContext, path: Path, state: State) -> Route | None:
         if self._route is None or path is not self._route.path:
             known = trial.find_known_goal(path.position[-1])
             self._is_known = known is not None
@@ -78,15 +85,7 @@ class Planned(Strategy):
             self._assent = Assent.renew(self._assent, self._route.end, state)
         agrees = self._assent is not None and self._assent.update(state)
         self.leads = agrees and (self._is_known or self._is_handover)
-        return agrees
-
-    def _follow(self, trial: TrialContext, state: State, dt: float, amplified: Array) -> Array:
-        assert self._route is not None
-        self._follower.held = trial.orientation
-        if self.leads:
-            return self._follower.lead(self._route, state, dt, amplified)
-        planned = self._follower.accompany(self._route, state, dt)
-        return amplified + self._find_trust(trial.goal).dot(planned)
+        return self._route if agrees else None
 
     def _find_trust(self, goal: Goal | None) -> Array:
         """From 0 to 1 along each axis of the goal's covariance."""
