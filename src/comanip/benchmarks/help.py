@@ -88,7 +88,9 @@ def measure(run: Run) -> Iterator[Row]:
     for case in with_progress(CASES[: run.count(len(CASES), 1)], "Cases"):
         for (strategy, key), target in case.targets.items():
             helped, limp = (find_median(case, name, key) for name in (strategy, REFERENCE))
-            change, unit = (helped - limp, "N") if key == "peak_force" else (_share(helped, limp), "%")
+            change, unit = (
+                (helped - limp, "N") if key == "peak_force" else (_share(helped, limp), "%")
+            )
             title = f"{case.title}: {strategy}, {NAMES.get(key, key)}"
             yield Row(title, unit, round(change, 1), count=count, at_most=target)
         for key in ("impulse", "settle_time") if case is KNOWN else ():

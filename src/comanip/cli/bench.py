@@ -32,6 +32,8 @@ GROUPS = {
     "goals": "comanip.benchmarks.goals",
     "replay": "comanip.benchmarks.replay",
     "study": "comanip.benchmarks.study",
+    "help": "comanip.benchmarks.help",
+    "restraint": "comanip.benchmarks.restraint",
     "leading": "comanip.benchmarks.leading",
     "carries": "comanip.benchmarks.carries",
     "commands": "comanip.benchmarks.commands",

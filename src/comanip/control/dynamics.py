@@ -77,6 +77,10 @@ class HandDynamics:
         friction = self._friction.dot(np.tanh(self._sliding.dot(velocity)))
         return self._damping.dot(velocity) + friction + self._coriolis
 
+    def compute_friction(self, heading: Array) -> float:
+        """The force along a unit vector, in N, that slides the joints as the hand moves that way."""
+        return float(heading.dot(self._friction).dot(np.sign(self._sliding.dot(heading))))
+
     def _compute_coriolis(self, state: State) -> tuple[Array, Array]:
         """The torques that steady joint speeds take, and the hand's acceleration at them."""
         model, data, q, dq = self._arm.model, self._arm.data, state.q, state.dq

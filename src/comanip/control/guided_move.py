@@ -8,6 +8,7 @@ from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.dynamics import HandDynamics
 from comanip.control.spring import LIMP, Spring
+from comanip.control.strategies.lead import split
 from comanip.messages import State
 from comanip.model.arm import Arm
 
@@ -16,7 +17,7 @@ DAMPING = 35.0  # N·s/m on the error in velocity; with 40 ms of delay, more wou
 CLOSING_TIME = 0.12  # s in which the last millimetres shrink by a factor of e
 GENTLE_DECELERATION = 0.4  # m/s²
 LEAST_LANDING_SPEED = 0.15  # m/s
-LANDING_TOLERANCE, TRAVEL_TOLERANCE = 0.012, 0.004  # m
+LANDING_TOLERANCE, FINEST_TOLERANCE, TRAVEL_TOLERANCE = 0.012, 0.0015, 0.004  # m
 BRAKING_SHARE = 0.55  # of limits.max_force, that a landing counts on
 
 
@@ -56,17 +57,26 @@ class GuidedMove:
         return cls(dynamics, config, state, goal, speed, GENTLE_DECELERATION, TRAVEL_TOLERANCE)
 
     @classmethod
-    def land(cls, arm: Arm, config: Config, state: State, goal: Array, pulls: bool) -> "GuidedMove":
-        """The end of a motion that is under way."""
+    def land(
+        cls,
+        arm: Arm,
+        config: Config,
+        state: State,
+        goal: Array,
+        pulls: bool,
+        width: float | None = None,
+    ) -> "GuidedMove":
+        """The end of a motion that is under way: into the target, if its `width` is known."""
+        tolerance = min(LANDING_TOLERANCE, max((width or math.inf) / 3, FINEST_TOLERANCE))
         dynamics = HandDynamics(arm, config)
         dynamics.update(state)
-        distance, heading = _split(goal - state.position)
+        distance, heading = split(goal - state.position)
         mass = max(float(heading @ dynamics.mass @ heading), 1.0)
         hardest = BRAKING_SHARE * config.limits.max_force / mass
         speed = max(math.hypot(*state.velocity), LEAST_LANDING_SPEED)
         steady = speed**2 / (2 * max(distance - speed * CLOSING_TIME, 1e-3))
         deceleration = min(max(steady, GENTLE_DECELERATION), hardest) if pulls else hardest
-        return cls(dynamics, config, state, goal, speed, deceleration, LANDING_TOLERANCE, pulls)
+        return cls(dynamics, config, state, goal, speed, deceleration, tolerance, pulls)
 
     def has_arrived(self, state: State) -> bool:
         is_near = not self.pulls or math.dist(state.position, self.goal) < self._tolerance
@@ -75,7 +85,7 @@ class GuidedMove:
     def pull(self, state: State) -> Spring:
         dt, self._stamp = max(state.stamp - self._stamp, 0.0), state.stamp
         self._dynamics.update(state)
-        distance, heading = _split(self.goal - state.position)
+        distance, heading = split(self.goal - state.position)
         closing = float(state.velocity @ heading)
         # The speed from which a steady deceleration, eased off at the end, stops on the goal.
         eased = self._deceleration * CLOSING_TIME
@@ -87,7 +97,7 @@ class GuidedMove:
             return self._brake(state, slowing if closing > stopping else 0.0, closing < 0)
         wanted = min(stopping, cruising) * heading
         error = wanted - state.velocity
-        length, direction = _split(self._lead + dt * error)
+        length, direction = split(self._lead + dt * error)
         self._lead = min(length, self._longest_lead) * direction
         force = DAMPING * error + self._dynamics.compute_drag(wanted)
         if stopping <= cruising:
@@ -97,12 +107,6 @@ class GuidedMove:
     def _brake(self, state: State, slowing: float, is_past: bool) -> Spring:
         if not (slowing or is_past):
             return LIMP
-        _, heading = _split(state.velocity)
+        _, heading = split(state.velocity)
         force = -self._dynamics.compute_push(slowing * heading) - DAMPING * state.velocity
         return Spring(state.position + force / self._stiffness, self._stiffness)
-
-
-def _split(vector: Array) -> tuple[float, Array]:
-    """The length and the unit vector."""
-    length = math.hypot(*vector.tolist())
-    return length, vector / max(length, 1e-9)

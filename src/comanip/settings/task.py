@@ -31,7 +31,7 @@ class TaskSettings(Section):
         400.0, "N/m", "On every axis, while the robot leads a hand-over.", gt=0, le=900
     )
     landing: bool = parameter(
-        True, "", "After a hand-over, ease the hand onto the goal. If not, only brake an overshoot."
+        True, "", "Help with the end of a motion after letting go. If not, only brake an overshoot."
     )
     turning: Literal["held", "vertical", "free"] = parameter(
         "held", "", "How a person may turn the hand: not at all, about the `vertical`, or `free`."

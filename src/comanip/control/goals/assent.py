@@ -22,6 +22,13 @@ def is_pushed(state: State) -> bool:
     return state.force_spread == math.inf or size > 2 * state.force_spread + HOLDING_FORCE
 
 
+def is_urged_on(state: State, goal: Array) -> bool:
+    """Whether hand and person both make for the goal. Braking for it is then no conflict."""
+    way = goal - state.position
+    is_closing = way.dot(state.velocity) > TRAVELLING * math.hypot(*way.tolist())
+    return bool(is_closing and way.dot(state.force) > 0)
+
+
 def measure_push(state: State, direction: Array) -> float:
     """The force along a unit vector that is surely a person's or a contact's, in N, with sign."""
     push = float(state.force.dot(direction))
@@ -34,18 +41,22 @@ class Assent:
     It is given again by heading for the goal. Leaving the hand to the robot withdraws nothing.
     """
 
-    def __init__(self, goal: Array, state: State) -> None:
+    def __init__(self, goal: Array, state: State, patience: float = 1.0) -> None:
+        """`patience` scales how long the hand may be held back."""
         self.goal = goal
+        self._most_held = patience * HOLDING_IMPULSE
         self.is_given = True
         self.has_strayed = False  # whether it was last withdrawn by heading elsewhere
         self._nearest = math.inf
         self._held, self._stamp = 0.0, state.stamp
 
     @classmethod
-    def renew(cls, assent: "Assent | None", goal: Array, state: State) -> "Assent":
+    def renew(
+        cls, assent: "Assent | None", goal: Array, state: State, patience: float = 1.0
+    ) -> "Assent":
         """The same assent for the same goal, and a fresh one for another."""
         is_same = assent is not None and math.dist(assent.goal, goal) < SAME_GOAL
-        return assent if assent and is_same else cls(goal, state)
+        return assent if assent and is_same else cls(goal, state, patience)
 
     def update(self, state: State) -> bool:
         way = self.goal - state.position
@@ -64,7 +75,7 @@ class Assent:
             # The wrist gives way by centimetres, so a near miss says nothing.
             strays = heading < STRAYING and ahead * math.sqrt(1 - max(heading, 0) ** 2) > MISS
             retreats = away > max(self._nearest + RETREAT, MISS)
-            is_held = self._held > HOLDING_IMPULSE
+            is_held = self._held > self._most_held
             self.is_given = not (is_held or ((strays or retreats) and is_pushed(state)))
             self.has_strayed = strays and heading > BACKING
         else:
@@ -78,4 +89,4 @@ class Assent:
         excess = max(against - 2 * state.force_spread - HOLDING_FORCE, -HOLDING_FORCE)
         if math.hypot(*state.velocity.tolist()) > HOLDING_SPEED:
             excess = min(excess, 0.0)
-        self._held = min(max(self._held + dt * excess, 0.0), 1.1 * HOLDING_IMPULSE)
+        self._held = min(max(self._held + dt * excess, 0.0), 1.1 * self._most_held)

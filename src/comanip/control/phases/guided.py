@@ -2,12 +2,13 @@
 
 import math
 
+from comanip.control.goals.assent import is_urged_on
 from comanip.control.guided_move import NEAR_GOAL, GuidedMove
 from comanip.control.phases.base import Context, Done, Ending, Outcome, PhaseState
 from comanip.control.safety.conflict import YIELDED, ConflictWatch, StallWatch, explain_stall
 from comanip.control.safety.wrist import Pose
 from comanip.control.spring import LIMP
-from comanip.messages import Phase, Reason, State
+from comanip.messages import ZERO, Phase, Reason, State
 
 RECOIL_TIME = 0.25  # s; the hand's recoil after a release is not a new reach
 TAKING_OVER = 0.4  # of what makes a leading arm yield
@@ -37,7 +38,8 @@ class Guided(PhaseState):
             waited = state.stamp - self.began > RECOIL_TIME
             return Done() if waited and not self.context.motion.under_way else None
         self.spring = move.pull(state)
-        if self._conflict.should_yield(state, limiter.pull):
+        pull = ZERO if is_urged_on(state, move.goal) else limiter.pull
+        if self._conflict.should_yield(state, pull):
             self._let_go()
             return self._yield()
         if move.has_arrived(state) and self._has_turned():

@@ -4,7 +4,6 @@ import math
 
 from comanip.control.phases.base import Context, Outcome, PhaseState
 from comanip.control.safety.hold import Hold
-from comanip.control.strategies.setting_off import SettingOff
 from comanip.messages import Onset, Phase, Rest, State
 
 LEAST_PUSH = 1.2  # N; a hand that sets off with less than this on it is drifting
@@ -25,23 +24,19 @@ class Disarmed(PhaseState):
 
 
 class Ready(PhaseState):
-    """Limp, but for help with setting off. A motion begins a trial only if somebody pushes."""
+    """Limp. A motion begins a trial only if somebody pushes the hand."""
 
     phase = Phase.READY
     is_turnable = True
 
-    def __init__(self, context: Context, state: State, gain: float) -> None:
-        """`gain` is the strategy's for setting off."""
+    def __init__(self, context: Context, state: State) -> None:
         super().__init__(context, state)
-        self.setting_off = SettingOff(context.arm, context.config, gain) if gain else None
         self._onset: Onset | None = None
         self._pushed = -math.inf
 
     def advance(self, state: State) -> Outcome:
         if state.force_spread == math.inf or math.hypot(*state.force.tolist()) > LEAST_PUSH:
             self._pushed = state.stamp
-        if self.setting_off:
-            self.spring = self.setting_off.assist(state, self.context.limiter.pull)
         return self._find_reach()
 
     def hear(self, message: object, now: float) -> Outcome:

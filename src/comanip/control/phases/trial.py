@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from comanip.config import Config
-from comanip.control.goals.assent import is_pushed
+from comanip.control.goals.assent import is_pushed, is_urged_on
 from comanip.control.guided_move import NEAR_GOAL, GuidedMove
 from comanip.control.phases.base import Context, Ending, Outcome, PhaseState
 from comanip.control.safety.allowance import Allowance
@@ -30,7 +30,6 @@ from comanip.messages import (
     Transition,
 )
 
-URGED_SPEED = 0.05  # m/s
 RESTED = Ending(Reason.RESTED, "The hand came to rest.")
 START_TIMEOUT = 1.0  # s for a requested hand-over to get a plan
 
@@ -130,9 +129,10 @@ class InTrial(PhaseState):
         path = self._trial.path
         if self.phase is not Phase.LEADING or path is None or reason is Reason.YIELDED:
             return None
-        goal = self.context.limiter.workspace.pull_inside(path.position[-1])
+        place, width = self._trial.find_known_goal(path.position[-1]) or (path.position[-1], None)
+        goal = self.context.limiter.workspace.pull_inside(place)
         pulls = reason is Reason.TRANSITION and self._config.task.landing
-        return GuidedMove.land(self.context.arm, self._config, state, goal, pulls)
+        return GuidedMove.land(self.context.arm, self._config, state, goal, pulls, width)
 
     @property
     def _is_led(self) -> bool:
@@ -145,15 +145,8 @@ class InTrial(PhaseState):
         return self._is_requested and self.phase is Phase.LEADING and self._trial.path is not None
 
     def _is_urged_on(self, state: State) -> bool:
-        """Whether hand and person both make for the goal. Braking for it is then no conflict."""
         path = self._trial.path
-        if path is None or not self._is_led:
-            return False
-        way = path.position[-1] - state.position
-        return bool(
-            way.dot(state.velocity) > URGED_SPEED * math.hypot(*way.tolist())
-            and way.dot(state.force) > 0
-        )
+        return path is not None and self._is_led and is_urged_on(state, path.position[-1])
 
     def _ask_strategy(self, state: State) -> tuple[Spring | None, bool]:
         if self._strategy is None:

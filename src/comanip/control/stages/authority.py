@@ -18,7 +18,9 @@ from comanip.control.phases.weighing import Arming, Lifting
 from comanip.control.safety.limiter import Limiter
 from comanip.control.safety.liveness import Liveness
 from comanip.control.safety.wrist import Pose, Turning
+from comanip.control.spring import LIMP, Spring
 from comanip.control.strategies.base import Strategy
+from comanip.control.strategies.between_trials import BetweenTrials
 from comanip.control.strategies.registry import find_strategy
 from comanip.errors import RefusedError
 from comanip.inference.profile import Profile
@@ -86,6 +88,7 @@ class Authority:
         self._context = Context(arm, config, profile, self._limiter, Motion(config), self.carrier)
         self._current: PhaseState | None = None  # None until there is a state to hold
         self._strategy = find_strategy(config.task.strategy)
+        self._between_trials: BetweenTrials | None = None
         self._next_goal = NextGoalWatch(arm, config, profile)
         self._start: Pose | None = None
         self._last_stamp = math.inf
@@ -183,7 +186,8 @@ class Authority:
         self._limiter.set_support(support)
         current = self._current
         turning = Turning(current.is_turnable, self._strategy is not Strategy, current.goal_pose)
-        command = self._limiter.command(dt, state, current.spring, current.holds, turning)
+        spring = self._find_spring(current, state)
+        command = self._limiter.command(dt, state, spring, current.holds, turning)
         self._outbox.append(command)
         self.carrier.last_command = command
         if self.phase not in TRIAL_PHASES:
@@ -261,12 +265,18 @@ class Authority:
     def _begin_trial(self, state: State, beginning: Onset | Start) -> None:
         known = self._next_goal.expected.find_known_goals()
         trial = InTrial(self._context, state, beginning, self.config, self._strategy, known)
-        if isinstance(self._current, Ready) and self._current.setting_off:
-            trial.allowance = self._current.setting_off.allowance or trial.allowance
+        if self._between_trials:
+            trial.allowance = self._between_trials.allowance or trial.allowance
         self._enter(trial)
 
-    def _make_ready(self, state: State) -> Ready:
-        return Ready(self._context, state, self._strategy.setting_off_gain)
+    def _find_spring(self, current: PhaseState, state: State) -> Spring:
+        """The phase's own, or else the strategy's help outside a trial."""
+        if current.spring is not LIMP or self.phase not in (Phase.READY, Phase.RELEASED):
+            self._between_trials = None
+            return current.spring
+        if self._between_trials is None:
+            self._between_trials = BetweenTrials(self._context.arm, self.config, self._strategy)
+        return self._between_trials.assist(state, self._limiter.pull, self.phase, self.last_release)
 
     def _choose(
         self, choice: StrategyChoice | TaskChoice, what: str, parameter: str, now: str
@@ -278,8 +288,7 @@ class Authority:
         config = self.config.with_values({parameter: choice.name})
         self._strategy, self.config = find_strategy(config.task.strategy), config
         self._outbox.append(choice)
-        if self.phase is Phase.READY and self.state:
-            self._enter(self._make_ready(self.state))
+        self._between_trials = None
 
     def _require_ready(self, action: str, phases: Collection[Phase] = (Phase.READY,)) -> State:
         if self.phase not in phases or self.state is None:
@@ -297,7 +306,7 @@ class Authority:
             return
         match outcome:
             case Done():
-                self._enter(self._make_ready(state))
+                self._enter(Ready(context, state))
             case Onset():
                 self._begin_trial(state, outcome)
             case Ending(reason=Reason.FAULT):
@@ -316,7 +325,7 @@ class Authority:
             return
         if change.notice:
             self._record(change.notice)
-        self._enter(change.entered or self._make_ready(self.state))
+        self._enter(change.entered or Ready(self._context, self.state))
 
     def _pass_on_load(self) -> None:
         while self.carrier.outbox:

@@ -16,7 +16,7 @@ from comanip.model.arm import Arm
 SMOOTHING_TIME, SMOOTHING_PER_DOUBT = 0.02, 0.012  # s, and s per N of the estimate's spread
 DEAD_BAND = 1.5  # standard deviations of the estimate
 # N, and N per m/s. Little at rest, so that a contact's force cannot throw the hand back.
-MOST_AT_REST, MOST_PER_SPEED = 4.0, 250.0
+MOST_AT_REST, MOST_PER_SPEED = 5.0, 250.0
 BRAKING_BONUS = 0.5  # of the gain; people who see late stop late
 SWING_FORCE, SWING_TIME = 1.0, 0.2  # N and s, of half a cycle of ringing
 CALMING = 0.6  # of the gain, left after each such swing
@@ -65,6 +65,7 @@ class Admittance(Strategy):
 
     gain: ClassVar[float] = 2.0
     setting_off_gain = 2.0
+    eases_corrections = True
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         super().__init__(arm, config, profile)

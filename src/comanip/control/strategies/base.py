@@ -22,6 +22,7 @@ class Strategy:
     plans: ClassVar[bool] = False  # whether it needs a goal and a path at all
     replans: ClassVar[bool] = False  # whether it needs new ones all through the trial
     setting_off_gain: ClassVar[float] = 0.0  # of a sideways push, added before the trial begins
+    eases_corrections: ClassVar[bool] = False  # whether the robot takes on friction after it
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         self.arm, self.config, self.profile = arm, config, profile

@@ -22,6 +22,7 @@ from comanip.model.arm import Arm
 
 JOIN_TIME = 0.008  # s in which the force moves from one plan's to the next
 LEANING_TIME = 0.06  # s; the same for an uncertain goal, which jumps about
+LEADING_PATIENCE = 2.0  # A refusal ends a hand-over for good, so it has to be plainer.
 EYE = np.eye(3)
 
 
@@ -33,6 +34,7 @@ class Planned(Strategy):
     """
 
     plans = True
+    eases_corrections = True
 
     waits: ClassVar[bool] = True  # whether it stays limp until there is a plan
     gain: ClassVar[float] = 2.0  # of the person's force, as in `admittance`
@@ -41,6 +43,7 @@ class Planned(Strategy):
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         super().__init__(arm, config, profile)
         self._is_handover = config.task.name == "handover"
+        self._patience = LEADING_PATIENCE if self._is_handover else 1.0
         self._firmest = float(self.stiffness.max())
         self._follower = Follower(HandDynamics(arm, config), config, self._firmest)
         self._amplifier = Amplifier(self.gain)
@@ -82,7 +85,7 @@ class Planned(Strategy):
             known = trial.find_known_goal(path.position[-1])
             self._is_known = known is not None
             self._route = Route(path, *(known or (path.position[-1], self.config.inference.width)))
-            self._assent = Assent.renew(self._assent, self._route.end, state)
+            self._assent = Assent.renew(self._assent, self._route.end, state, self._patience)
         agrees = self._assent is not None and self._assent.update(state)
         self.leads = agrees and (self._is_known or self._is_handover)
         return self._route if agrees else None
