@@ -68,7 +68,7 @@
     ## On every axis, while the robot leads a hand-over. [N/m] (> 0, <= 900)
     #task.handover_stiffness: 400.0
 
-    ## After a hand-over, ease the hand onto the goal. If not, only brake an overshoot.
+    ## Help with the end of a motion after letting go. If not, only brake an overshoot.
     #task.landing: true
 
     ## How a person may turn the hand: not at all, about the `vertical`, or `free`.

@@ -78,7 +78,7 @@ class HandDynamics:
         return self._damping.dot(velocity) + friction + self._coriolis
 
     def compute_friction(self, heading: Array) -> float:
-        """The force along a unit vector, in N, that slides the joints as the hand moves that way."""
+        """The dry friction, in N, against a motion along this unit vector."""
         return float(heading.dot(self._friction).dot(np.sign(self._sliding.dot(heading))))
 
     def _compute_coriolis(self, state: State) -> tuple[Array, Array]:

@@ -40,6 +40,7 @@ class GuidedMove:
         pulls: bool = True,
     ) -> None:
         self.goal, self.pulls = goal, pulls
+        self.is_exact = False  # whether the goal is a known one, and no guess
         self._dynamics = dynamics
         self._stiffness = np.full(3, config.limits.assist_stiffness)
         self._longest_lead = config.limits.max_force / config.limits.assist_stiffness
@@ -76,7 +77,9 @@ class GuidedMove:
         speed = max(math.hypot(*state.velocity), LEAST_LANDING_SPEED)
         steady = speed**2 / (2 * max(distance - speed * CLOSING_TIME, 1e-3))
         deceleration = min(max(steady, GENTLE_DECELERATION), hardest) if pulls else hardest
-        return cls(dynamics, config, state, goal, speed, deceleration, tolerance, pulls)
+        move = cls(dynamics, config, state, goal, speed, deceleration, tolerance, pulls)
+        move.is_exact = width is not None
+        return move
 
     def has_arrived(self, state: State) -> bool:
         is_near = not self.pulls or math.dist(state.position, self.goal) < self._tolerance

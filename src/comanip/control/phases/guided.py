@@ -38,7 +38,7 @@ class Guided(PhaseState):
             waited = state.stamp - self.began > RECOIL_TIME
             return Done() if waited and not self.context.motion.under_way else None
         self.spring = move.pull(state)
-        pull = ZERO if is_urged_on(state, move.goal) else limiter.pull
+        pull = ZERO if move.is_exact and is_urged_on(state, move.goal) else limiter.pull
         if self._conflict.should_yield(state, pull):
             self._let_go()
             return self._yield()

@@ -22,7 +22,7 @@ from comanip.model.arm import Arm
 LEAST_PUSH, SURE = 1.5, 2.0  # N, beyond this many standard deviations of the estimate
 RISE_TIME = 0.03  # s
 LONGEST_SETTING_OFF = 1.0  # s; a push that has begun no reach by then is none
-CORRECTING_TIME = 4.0  # s after a trial that ended in one of these ways
+CORRECTING_TIME, NEARBY = 4.0, 0.05  # s and m from a trial that ended in one of these ways
 NATURAL_ENDS = frozenset({Reason.TRANSITION, Reason.RESTED, Reason.COMPLETE})
 CORRECTING_GAIN, FRICTION_SHARE = 4.0, 0.75
 
@@ -41,14 +41,16 @@ class BetweenTrials:
         self._amplifier = Amplifier(CORRECTING_GAIN)
         self._pushed_since = self._stamp = math.inf
         self._setting_off = 0.0
+        self._ended_at: Array | None = None
 
     def assist(self, state: State, pull: Array, phase: Phase, last: Release | None) -> Spring:
         """While the arm is limp and ready, or released. `pull` is the last command's force."""
         force = ZERO
         if self._gain and phase is Phase.READY:
             force = self._set_off(state)
-        is_aftermath = last is not None and state.stamp - last.stamp < CORRECTING_TIME
-        if self._corrects and last and is_aftermath and last.reason in NATURAL_ENDS:
+        if phase is Phase.RELEASED:
+            self._ended_at = state.position
+        if self._corrects and last and self._may_be_correcting(state, last):
             force = max(force, self._correct(state), key=lambda each: float(each.dot(each)))
         if force is ZERO and (not self.allowance or self._is_resting(state)):
             self.allowance = None
@@ -57,6 +59,11 @@ class BetweenTrials:
         helps = force is not ZERO and not self.allowance.is_shaken
         spring = lead_by(force, state, 0.0, self._stiffness, self._lag) if helps else LIMP
         return self.allowance.limit(state, spring, pull, leads=False)
+
+    def _may_be_correcting(self, state: State, last: Release) -> bool:
+        if self._ended_at is None or state.stamp - last.stamp > CORRECTING_TIME:
+            return False
+        return last.reason in NATURAL_ENDS and math.dist(state.position, self._ended_at) < NEARBY
 
     def _is_resting(self, state: State) -> bool:
         return math.hypot(*state.velocity.tolist()) < self._config.onset.rest_speed
