@@ -8,12 +8,12 @@ import click
 
 from comanip.cli.options import config_options, json_option, print_json
 from comanip.config import Config
-from comanip.messages.findings import Finding, Level
+from comanip.messages.findings import Finding, Level, are_passed
 from comanip.ros.clients.live_run import divert_stdout
 from comanip.ros.clients.session import join_system
 
-COLOURS = {Level.OK: "green", Level.WARN: "yellow", Level.ERROR: "red"}
-INDENT = 28
+COLOURS = {Level.OK: "green", Level.WARN: "yellow", Level.ERROR: "red", Level.UNJUDGED: "red"}
+LEVEL_WIDTH, INDENT = 10, 31
 LONG_COMMAND = re.compile(r" ?`(ros2 [^`]{40,})`[,.]? ?")  # It gets a line of its own, to copy.
 
 namespace_option = click.option("--namespace", default="", help="The robot's ROS namespace.")
@@ -32,7 +32,7 @@ def doctor(
 
     If comanip's nodes run, their configuration counts, and a disarmed arm's wrist is turned by
     about a degree and back. If not, the robot and its controller are checked against the
-    configuration given here. The status is 1 if the arm could not be armed.
+    configuration given here. The status is 1 if a check fails, or could not be judged.
     """
     with divert_stdout(), join_system("doctor", namespace, config) as node:
         from comanip.ros.clients.doctor import examine
@@ -40,7 +40,7 @@ def doctor(
         if joint_topic:
             node.options = node.options.model_copy(update={"joint_topic": joint_topic})
         findings = examine(node, probe=not still)
-    sound = all(finding.level is not Level.ERROR for finding in findings)
+    sound = are_passed(findings)
     if as_json:
         checks = [
             {"check": one.check, "level": one.level.name.lower(), "message": one.message}
@@ -60,5 +60,7 @@ def _print(finding: Finding) -> None:
     for number, part in enumerate(LONG_COMMAND.split(finding.message)):
         prose = textwrap.wrap(part, width, break_long_words=False, break_on_hyphens=False)
         lines += [f"  {part}"] if number % 2 else prose
-    level = click.style(finding.level.name.lower().ljust(7), fg=COLOURS[finding.level])
-    click.echo(level + finding.check.ljust(INDENT - 7) + ("\n" + INDENT * " ").join(lines))
+    level = click.style(finding.level.name.lower().ljust(LEVEL_WIDTH), fg=COLOURS[finding.level])
+    click.echo(
+        level + finding.check.ljust(INDENT - LEVEL_WIDTH) + ("\n" + INDENT * " ").join(lines)
+    )

@@ -32,6 +32,8 @@ def run_node(name: str, arguments: Sequence[str]) -> int:
         import rclpy
         from rclpy.signals import SignalHandlerOptions
 
+        from comanip.ros.runtime.pulse import pulse
+
         os.environ.update(ask_for_udp(os.environ))
         # rclpy's own handler would close the publishers before the node's last message.
         rclpy.init(args=[name, *arguments], signal_handler_options=SignalHandlerOptions.NO)
@@ -41,7 +43,8 @@ def run_node(name: str, arguments: Sequence[str]) -> int:
         for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: setattr(node, "running", False))
         try:
-            node.run()
+            with pulse(node):
+                node.run()
         finally:
             node.running = False
             node.close()

@@ -28,7 +28,8 @@ class Controller:
     stiffness_topic: str
     stiffness_type: str
     support_topic: str  # of a WrenchStamped that it adds; empty if it takes none
-    other_inputs: tuple[str, ...]  # topics on which anyone could push the arm
+    other_inputs: tuple[str, ...]  # further topics on which anyone could push the arm
+    actions: tuple[str, ...]  # and the actions, under its node's name
     from_base: bool  # Targets are in link0's frame, not in that of the URDF's root.
     filter_time: float  # s, of its first-order filter on pose and gains; 0 if negligible
     fixed_damping: bool  # Otherwise damping is 2√k, and goes with the stiffness.
@@ -50,7 +51,8 @@ CONTROLLERS: dict[str, Controller] = {
         stiffness_topic="target_stiffness",
         stiffness_type="std_msgs/msg/Float64MultiArray",
         support_topic="target_wrench",
-        other_inputs=("target_wrench",),
+        other_inputs=("target_joint",),
+        actions=(),
         from_base=False,
         filter_time=0.0,
         fixed_damping=True,
@@ -67,6 +69,7 @@ CONTROLLERS: dict[str, Controller] = {
         stiffness_type="franka_msgs/srv/SetCartesianStiffness",
         support_topic="",
         other_inputs=(),
+        actions=(),
         from_base=True,
         filter_time=-0.001 / math.log(1 - 0.005),  # 0.005 per 1 ms cycle
         fixed_damping=False,
@@ -82,12 +85,8 @@ CONTROLLERS: dict[str, Controller] = {
         stiffness_topic="{node}/set_cartesian_stiffness",
         stiffness_type="geometry_msgs/msg/WrenchStamped",
         support_topic="{node}/set_cartesian_wrench",
-        other_inputs=(
-            "{node}/set_cartesian_wrench",
-            "{node}/set_config",
-            "{node}/set_damping_factors",
-            "joint_trajectory",
-        ),
+        other_inputs=("{node}/set_config", "{node}/set_damping_factors", "joint_trajectory"),
+        actions=("follow_joint_trajectory",),
         from_base=False,
         filter_time=0.0,
         fixed_damping=False,
@@ -110,7 +109,7 @@ class ControllerSettings(Section):
         65.0, "N", "The robot's collision threshold on each axis.", ge=10, le=100
     )
     watchdog_timeout: float = parameter(
-        0.5, "s", "How long `authority` may be silent before the arm is released.", ge=0.1, le=1.5
+        0.5, "s", "A silent `authority`'s controller is stopped by then.", ge=0.1, le=1.5
     )
 
     @property

@@ -1,6 +1,5 @@
-"""Checks of the impedance controller: that it listens, to us alone, with harmless settings."""
+"""Checks of the impedance controller: that it runs, listens to us alone, and is set up well."""
 
-import time
 from typing import Any
 
 from rcl_interfaces.srv import GetParameters, ListParameters
@@ -14,10 +13,12 @@ from comanip.control.controllers.parameters import (
 )
 from comanip.messages import findings as f
 from comanip.messages.findings import Finding, Level
+from comanip.ros.hardware.controller_manager import ControllerState, ControllerSwitch
+from comanip.ros.hardware.franka import explain_activation
 from comanip.ros.runtime.node import ComanipNode
-from comanip.settings.controller import CONTROLLERS, CRISP_CEILING
+from comanip.ros.runtime.poll import Poll
+from comanip.settings.controller import CONTROLLERS
 
-ANSWER_TIMEOUT = 2.0  # s
 UNKNOWN_NODE = "_NODE_NAME_UNKNOWN_"  # DDS tells of an endpoint a moment before its node
 VALUE_FIELDS = {
     Parameter.Type.BOOL.value: "bool_value",
@@ -32,8 +33,9 @@ class ControllerChecks:
     """Call `run` a few times a second: each call also asks for the parameters anew."""
 
     def __init__(self, node: ComanipNode) -> None:
-        self.parameters: dict[str, Any] = {}  # as the controller last told them
-        self.ceiling_lowered = False  # by the watchdog, until the controller shows it back up
+        self.switch = ControllerSwitch(node)
+        self._state = ControllerState(node)
+        self._parameters: dict[str, Any] = {}  # as the controller last told them
         self._node = node
         self._settings = settings = node.config.controller
         self._name = node.resolve_topic_name(settings.node_name)
@@ -43,34 +45,51 @@ class ControllerChecks:
         self._lister = node.create_client(ListParameters, f"{self._name}/list_parameters")
         self._getter = node.create_client(GetParameters, f"{self._name}/get_parameters")
         self._names: list[str] = []
-        self._call: tuple[Any, Any, float] | None = None
+        self._poll = Poll(self._take)
 
     @property
-    def blocked(self) -> bool:
-        """Whether CRISP now drops our commands, by its rule against a second publisher."""
-        topics = (self._pose_topic, self._stiffness_topic)
-        sole = self._settings.description.sole_publisher
-        return sole and any(self._node.count_publishers(topic) > 1 for topic in topics)
+    def is_active(self) -> bool:
+        return bool(self._state.is_active)
 
-    def run(self) -> list[Finding]:
+    def run(self, may_start: bool) -> list[Finding]:
+        """`may_start` says that the controller is known to stay where it is when activated."""
+        self._state.ask()
+        always = [self._check_rivals(), self._check_manager()]
         if problem := self._find_deafness():
-            self.parameters, self._names = {}, []
+            self._parameters, self._names = {}, []
         else:
             self._poll_parameters()
-            if not self.parameters:
-                problem = (
-                    f"{self._name} has not told its parameters yet. If this lasts, see that "
-                    f"`ros2 param list {self._name}` answers."
-                )
+            if not self._parameters:
+                problem = f"{self._name} has not told its parameters yet. {self._advise_listing()}"
         if problem:
-            return [Finding(f.CONTROLLER, Level.ERROR, problem), self._check_rivals()]
+            return [Finding(f.CONTROLLER, Level.ERROR, problem), *always]
         listening = f"{self._settings.description.title} listens on {self._pose_topic}."
         return [
             Finding(f.CONTROLLER, Level.OK, listening),
+            self._check_activity(may_start),
             *self._check_frames(),
-            self._check_rivals(),
+            *always,
             self._check_settings(),
         ]
+
+    def _advise_listing(self) -> str:
+        return f"If this lasts, see that `ros2 param list {self._name}` answers."
+
+    def _check_manager(self) -> Finding:
+        if problem := self.switch.find_problem():
+            return Finding(f.MANAGER, Level.ERROR, problem)
+        return Finding(f.MANAGER, Level.OK, "It is there to stop the controller.")
+
+    def _check_activity(self, may_start: bool) -> Finding:
+        if self._state.is_active is None or self._state.poll.is_old:
+            return Finding(f.ACTIVE, Level.UNJUDGED, "The controller manager has not said.")
+        if self._state.is_active:
+            return Finding(f.ACTIVE, Level.OK, "The controller is active.")
+        stopped = "The controller is stopped, so the robot holds the arm by itself."
+        if may_start:
+            return Finding(f.ACTIVE, Level.WARN, f"{stopped} Arming starts it again.")
+        way_out = f"If it is patched as docs/hardware.md says: `{explain_activation(self._node)}`"
+        return Finding(f.ACTIVE, Level.ERROR, f"{stopped} {way_out}")
 
     def _find_deafness(self) -> str:
         description = self._settings.description
@@ -115,7 +134,7 @@ class ControllerChecks:
         if self._settings.name not in TIP_PARAMETERS:
             return []
         for name in (TIP_PARAMETERS[self._settings.name], "joints"):
-            theirs, ours = self.parameters.get(name), self._wanted[name]
+            theirs, ours = self._parameters.get(name), self._wanted[name]
             if theirs != ours:
                 problem = (
                     f"The controller's {name} is {theirs}, and ours is {ours}. Correct its "
@@ -126,76 +145,67 @@ class ControllerChecks:
         return [Finding(f.FRAMES, Level.OK, f"It moves {arm.tip_frame} in {arm.root_frame}.")]
 
     def _check_rivals(self) -> Finding:
-        description = self._settings.description
-        ours = {self._pose_topic: ["authority"]}
-        if not description.stiffness_by_service:
-            ours[self._stiffness_topic] = ["authority"]
-            ours[self._stiffness_topic] += [] if description.sole_publisher else ["watchdog"]
-        for topic in description.other_inputs:
-            ours[self._node.resolve_topic_name(topic.format(node=self._settings.node_name))] = []
-        if self._settings.support_topic:
-            ours[self._node.resolve_topic_name(self._settings.support_topic)] = ["authority"]
-        for topic, allowed in ours.items():
-            if rivals := self._find_rivals(topic, allowed):
-                harm = "CRISP ignores a topic with two publishers"
-                if not (description.sole_publisher and allowed):
-                    harm = "its commands pass none of our limits"
-                problem = (
-                    f"{', '.join(rivals)} publishes on {topic}, and {harm}: stop it. "
-                    "A killed node lingers until DDS gives up on it, for about 20 s."
-                )
-                return Finding(f.RIVAL, Level.ERROR, problem)
-        return Finding(f.RIVAL, Level.OK, "Nothing else commands the controller.")
+        settings, resolve = self._settings, self._node.resolve_topic_name
+        description = settings.description
+        ours = {settings.pose_topic, settings.stiffness_topic, settings.support_topic} - {""}
+        others = {topic.format(node=settings.node_name) for topic in description.other_inputs}
+        harm = "Its commands pass none of our limits"
+        if description.sole_publisher:
+            harm = "CRISP ignores a topic with two publishers"
+        for topic in sorted(ours | others):
+            if rivals := self._find_rivals(resolve(topic), is_ours=topic in ours):
+                problem = f"{', '.join(rivals)} publishes on {resolve(topic)}"
+                break
+        else:
+            problem = self._find_action_clients()
+        if not problem:
+            return Finding(f.RIVAL, Level.OK, "Nothing else commands the controller.")
+        lingering = "A killed node lingers until DDS gives up on it, for about 20 s."
+        return Finding(f.RIVAL, Level.ERROR, f"{problem}. {harm}: stop it. {lingering}")
 
-    def _find_rivals(self, topic: str, allowed: list[str]) -> list[str]:
+    def _find_action_clients(self) -> str:
+        """The graph shows an action's clients as the listeners of its status."""
+        for name in self._settings.description.actions:
+            action = f"{self._name}/{name}"
+            if clients := self._node.get_subscriptions_info_by_topic(f"{action}/_action/status"):
+                return f"{', '.join(map(_describe, clients))} can send goals to {action}"
+        return ""
+
+    def _find_rivals(self, topic: str, is_ours: bool) -> list[str]:
         publishers = self._node.get_publishers_info_by_topic(topic)
         names = [_full_name(publisher) for publisher in publishers]
-        for name in allowed:
-            for own in (self._node.resolve_topic_name(name), UNKNOWN_NODE):
-                if own in names:
-                    names.remove(own)
-                    break
-        return ["A node" if name == UNKNOWN_NODE else name for name in names]
+        for own in (self._node.resolve_topic_name("authority"), UNKNOWN_NODE):
+            if is_ours and own in names:
+                del publishers[names.index(own)]
+                break
+        return [_describe(publisher) for publisher in publishers]
 
     def _check_settings(self) -> Finding:
-        if self.ceiling_lowered or self.parameters.get(CRISP_CEILING) == 0:
-            problem = (
-                f"The watchdog has released the arm, by setting {CRISP_CEILING} to 0. It undoes "
-                "that within two seconds, once authority alone commands the controller."
-            )
-            return Finding(f.SETTINGS, Level.ERROR, problem)
-        harmful = find_harmful_parameters(self._node.config, self._wanted, self.parameters)
+        if self._poll.is_old:
+            problem = f"{self._name} no longer tells its parameters. {self._advise_listing()}"
+            return Finding(f.SETTINGS, Level.UNJUDGED, problem)
+        harmful = find_harmful_parameters(self._node.config, self._wanted, self._parameters)
         if not harmful:
-            return Finding(f.SETTINGS, Level.OK, "Damping and filters are sound.")
+            return Finding(f.SETTINGS, Level.OK, "Its hold, damping and filters are sound.")
         lines = [
-            f"{name} is {self.parameters[name]}, so {harm}: set it to {value}."
+            f"{name} is {self._parameters[name]}, so {harm}: set it to {value}."
             for name, value, harm in harmful
         ]
-        mend = f"Correct the controller's file as config/controllers/{self._settings.name}.yaml "
-        return Finding(f.SETTINGS, Level.ERROR, " ".join([*lines, f"{mend}has it."]))
+        mend = "A launch with bringup:=false spawn:=true loads the controller anew with these."
+        return Finding(f.SETTINGS, Level.ERROR, " ".join([*lines, mend]))
 
     def _poll_parameters(self) -> None:
-        if self._call:
-            client, call, asked = self._call
-            if not call.done() and time.monotonic() - asked < ANSWER_TIMEOUT:
-                return
-            client.remove_pending_request(call)
         # One unknown name would empty the whole answer, so ask first which there are.
         if self._names:
-            client, request = self._getter, GetParameters.Request(names=self._names)
+            self._poll.ask(self._getter, GetParameters.Request(names=self._names))
         else:
-            client, request = self._lister, ListParameters.Request()
-        self._call = None
-        if client.service_is_ready():
-            call = client.call_async(request)
-            call.add_done_callback(lambda done: self._take(request, done.result()))
-            self._call = client, call, time.monotonic()
+            self._poll.ask(self._lister, ListParameters.Request())
 
     def _take(self, request: Any, answer: Any) -> None:
         if isinstance(request, ListParameters.Request):
             self._names = [name for name in answer.result.names if name in self._wanted]
             return
-        self.parameters = {
+        self._parameters = {
             name: getattr(value, VALUE_FIELDS[value.type])
             for name, value in zip(request.names, answer.values, strict=False)
             if value.type in VALUE_FIELDS
@@ -206,3 +216,7 @@ def _full_name(endpoint: Any) -> str:
     if endpoint.node_name == UNKNOWN_NODE:
         return UNKNOWN_NODE
     return f"{endpoint.node_namespace.rstrip('/')}/{endpoint.node_name}"
+
+
+def _describe(endpoint: Any) -> str:
+    return _full_name(endpoint).replace(UNKNOWN_NODE, "A node")

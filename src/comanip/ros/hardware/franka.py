@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from comanip.config import Config
 from comanip.errors import SetupError
+from comanip.model import GRAVITY
 from comanip.model.arm import Arm
 from comanip.ros.runtime.interfaces import ros_class
 from comanip.ros.runtime.node import ComanipNode
@@ -18,12 +20,12 @@ CONTACT_SHARE = 0.75  # of a collision threshold; beyond it the robot only repor
 # By robot_mode: what the robot is, and the way out. That is None if all is well, and empty where
 # it takes the whole recovery.
 ROBOT_MODES: dict[int, tuple[str, str | None]] = {
-    1: ("idle", "Activate the controller: see `ros2 control list_controllers`."),
+    1: ("idle", None),  # as it is while the controller is stopped
     2: ("under control", None),
-    3: ("being guided", "Let go of the guiding buttons, and activate the controller again."),
+    3: ("being guided", "Let go of the guiding buttons."),
     4: ("stopped by a reflex", ""),
     5: ("stopped by its user", "Release the stop button, then recover as docs/hardware.md says."),
-    6: ("recovering from an error", "Wait, then activate the controller again."),
+    6: ("recovering from an error", "Wait."),
 }
 
 
@@ -49,11 +51,17 @@ def describe_load(arm: Arm) -> dict[str, Any]:
     }
 
 
-def describe_thresholds(arm: Arm, force: float) -> dict[str, Any]:
-    """The fields of SetFullCollisionBehavior, for a reflex at this force in N on any axis."""
+def describe_thresholds(arm: Arm, config: Config) -> dict[str, Any]:
+    """The fields of SetFullCollisionBehavior, for a reflex at `controller.reflex_force`.
+
+    The robot takes a load that it was not told of for a push, so there is room for one.
+    """
+    force = config.controller.reflex_force
+    vertical = force + GRAVITY * config.limits.max_load
+    large_joints = LONGEST_LEVER * np.array([force, *[vertical] * 3])  # The first one is upright.
     upper = {
-        "torque": np.append(np.minimum(LONGEST_LEVER * force, arm.max_torque[:4]), WRIST_TORQUES),
-        "force": np.repeat((force, HAND_TORQUE), 3),
+        "torque": np.append(np.minimum(large_joints, arm.max_torque[:4]), WRIST_TORQUES),
+        "force": np.array([force, force, vertical, *[HAND_TORQUE] * 3]),
     }
     return {
         f"{bound}_{kind}_thresholds_{motion}": share * values
@@ -63,18 +71,26 @@ def describe_thresholds(arm: Arm, force: float) -> dict[str, Any]:
     }
 
 
+def explain_activation(node: ComanipNode, *others: str) -> str:
+    """The command that activates the controller, and these with it."""
+    controllers = shlex.join((*others, node.config.controller.node_name))
+    return f"ros2 control switch_controllers{_name_manager(node)} --activate {controllers}"
+
+
 def explain_recovery(node: ComanipNode) -> str:
-    config, namespace = node.config, node.get_namespace()
-    manager = f" -c {namespace}/controller_manager" if namespace.strip("/") else ""
-    hardware = shlex.quote(f"{config.robot.joint_prefix}FrankaHardwareInterface")
-    controllers = " ".join((*BROADCASTERS, shlex.quote(config.controller.node_name)))
+    hardware = shlex.quote(f"{node.config.robot.joint_prefix}FrankaHardwareInterface")
     action = f"{find_server_namespace(node)}action_server/error_recovery"
     return (
         "To recover, clear what the arm met, then run in turn: "
         f"`ros2 action send_goal {action} franka_msgs/action/ErrorRecovery {{}}`, "
-        f"`ros2 control set_hardware_component_state {hardware} active{manager}`, "
-        f"`ros2 control switch_controllers{manager} --activate {controllers}`. Then arm again."
+        f"`ros2 control set_hardware_component_state {hardware} active{_name_manager(node)}`, "
+        f"`{explain_activation(node, *BROADCASTERS)}`. Then arm again."
     )
+
+
+def _name_manager(node: ComanipNode) -> str:
+    namespace = node.get_namespace()
+    return f" -c {namespace}/controller_manager" if namespace.strip("/") else ""
 
 
 def require_franka_type(ros_type: str) -> Any:

@@ -30,7 +30,8 @@ from comanip.messages import (
 from comanip.messages import findings as f
 from comanip.messages.findings import Finding, Level
 from comanip.ros.hardware.arming import PROBE_SERVICE, Arming
-from comanip.ros.hardware.controller_link import LINK, ControllerLink
+from comanip.ros.hardware.controller_link import LINK, PARTED, ControllerLink
+from comanip.ros.hardware.controller_manager import ControllerSwitch
 from comanip.ros.runtime.diagnostics import DIAGNOSTICS, FindingsPublisher
 from comanip.ros.runtime.node import LONGEST_WAIT
 from comanip.ros.runtime.priority import real_time
@@ -79,7 +80,7 @@ class AuthorityNode(StageNode):
 
     def deliver(self, message: object) -> None:
         if isinstance(message, Fault):
-            self._arming.cancel(message.cause)
+            self._arming.note_fault(message.cause)
         super().deliver(message)
 
     def emit(self, message: object) -> None:
@@ -102,6 +103,8 @@ class AuthorityNode(StageNode):
                 self.say(last_word)
                 self._link.part(hold)
             time.sleep(LAST_WORD_GAP)
+        if self._link and self._link.switch.finish() and last_word:
+            self.say(Heartbeat(PARTED))  # If the watchdog misses it, it stops the controller.
 
     @property
     def _next_tick(self) -> float:
@@ -112,11 +115,15 @@ class AuthorityNode(StageNode):
             self.deliver(Tick(now))
 
     def _beat(self) -> None:
+        if not self.running:
+            return
         self.say(Heartbeat(self.role))
-        if self._link and self._link.connected:
-            self.say(Heartbeat(LINK))
-        self._arming.advance(self.now())
-        if self.stage.phase is not Phase.DISARMED and (cause := self._find_problem(f.WHILE_ARMED)):
+        if self._link:
+            self._link.switch.advance()
+            if self._link.connected:
+                self.say(Heartbeat(LINK))
+        self._arming.advance(self.now(), self.stage.state)
+        if self.stage.phase is not Phase.DISARMED and (cause := self._find_fault()):
             self.deliver(Fault(cause))
         self._announce_readiness()
 
@@ -134,6 +141,10 @@ class AuthorityNode(StageNode):
         if self._link is None:
             return ""
         return self._arming.find_problem(checks) or self._link.find_problem()
+
+    def _find_fault(self) -> str:
+        """Why the arm cannot stay armed, besides what the stage sees itself."""
+        return self._find_problem(f.WHILE_ARMED) or self._arming.find_stop()
 
     def _diagnose(self) -> None:
         last = Finding(f.LAST_RELEASE, Level.OK, "There has been none.")
@@ -155,23 +166,25 @@ class AuthorityNode(StageNode):
     async def _answer_arm(self, request: Any, reply: Any) -> Any:
         if self._link is None or self.stage.phase is not Phase.DISARMED:
             return self._answer(Request.ARM, request, reply)
-        refusal = self._find_obstacle() or await self._probe(self._arm_if_still_sound)
+        refusal = self._find_obstacle() or await self._attempt(
+            self._arm_if_still_sound, self._link.switch
+        )
         return self._fill(reply, refusal and f"Cannot arm. {refusal}")
 
     async def _answer_probe(self, _: Any, reply: Any) -> Any:
         if self._link is None or self.stage.phase is not Phase.DISARMED:
             return self._fill(reply, "The controller is tried only while the arm is disarmed.")
-        refusal = self._find_problem(f.WHILE_ARMED) or self._arming.busy
+        refusal = self._find_fault() or self._arming.busy
         refusal = refusal or self.stage.liveness.find_lapse(pulling=False)
-        return self._fill(reply, refusal or await self._probe(self._diagnose))
+        return self._fill(reply, refusal or await self._attempt(self._diagnose))
 
-    def _probe(self, then: Callable[[], None]) -> Future:
-        outcome = self._arming.probe(self.stage.state, then)
+    def _attempt(self, then: Callable[[], None], switch: ControllerSwitch | None = None) -> Future:
+        outcome = self._arming.attempt(then, switch)
         self._announce_readiness()
         return outcome
 
     def _arm_if_still_sound(self) -> None:
-        if problem := self._find_problem(f.WHILE_ARMED) or self.stage.find_obstacle():
+        if problem := self._find_fault() or self.stage.find_obstacle():
             raise RefusedError(problem)
         self.deliver(Request.ARM)
 

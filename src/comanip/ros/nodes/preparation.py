@@ -8,6 +8,7 @@ import numpy as np
 
 from comanip.control.controllers.parameters import compute_controller_parameters
 from comanip.errors import InputError, SetupError
+from comanip.ros.hardware.controller_manager import ControllerSwitch, connect_to_manager
 from comanip.ros.hardware.controllers_file import write_controller_file
 from comanip.ros.hardware.franka import (
     describe_load,
@@ -19,6 +20,7 @@ from comanip.ros.runtime.node import ComanipNode
 
 SERVICE_TIMEOUT = 30.0  # s; the driver offers its services once it has reached the robot
 ANSWER_TIMEOUT = 10.0  # s
+DISCOVERY_TIME = 2.0  # s; the manager is in the driver's process
 NOT_STARTED = "The controller is not started."
 
 
@@ -32,8 +34,11 @@ class PreparationNode(ComanipNode):
         if not self.options.controller_file:
             raise InputError("Set the parameter `controller_file` to where that file is to go.")
         config, arm = self.config, self.arm
+        require_franka_type("franka_msgs/srv/SetLoad")
+        self._wait_for_driver("set_load")
+        self._unload_controller()
         self._call("set_load", "SetLoad", describe_load(arm))
-        thresholds = describe_thresholds(arm, config.controller.reflex_force)
+        thresholds = describe_thresholds(arm, config)
         self._call("set_full_collision_behavior", "SetFullCollisionBehavior", thresholds)
         parameters = compute_controller_parameters(config, arm)
         write_controller_file(Path(self.options.controller_file), config, parameters)
@@ -42,31 +47,53 @@ class PreparationNode(ComanipNode):
             f"{config.controller.reflex_force:g} N."
         )
 
-    def _call(self, service: str, type_name: str, fields: dict[str, Any]) -> None:
-        ros_type = require_franka_type(f"franka_msgs/srv/{type_name}")
+    def _unload_controller(self) -> None:
+        """The robot takes no settings while it runs, and the spawner would keep its parameters."""
+        name, switch = self.config.controller.node_name, ControllerSwitch(self)
+        lister = connect_to_manager(self, "list_controllers", "ListControllers")
+        unloader = connect_to_manager(self, "unload_controller", "UnloadController")
+        if not (lister and self.spin(lister.service_is_ready, DISCOVERY_TIME)):
+            return
+        if name not in (loaded.name for loaded in self._ask(lister).controller):
+            return
+        self._wait(lambda: not switch.find_problem(), ANSWER_TIMEOUT, switch.find_problem())
+        switch.stop()
+        if not (switch.finish() and self._ask(unloader, name=name).ok):
+            raise SetupError(
+                f"{name} is loaded already, and could not be unloaded: see the controller "
+                f"manager's log. {NOT_STARTED}"
+            )
+
+    def _wait_for_driver(self, service: str) -> str:
+        """Gives the service's full name."""
 
         def find_name() -> str:
             return f"{find_server_namespace(self)}service_server/{service}"
 
-        absence = (
-            f"There is no service {find_name()}. Check the robot's address, that FCI is active "
-            "in Desk, and the namespace and the arm's prefix."
-        )
         self._wait(
             lambda: find_name() in dict(self.get_service_names_and_types()),
             SERVICE_TIMEOUT,
-            absence,
+            f"There is no service {find_name()}. Check the robot's address, that FCI is active "
+            "in Desk, and the namespace and the arm's prefix.",
         )
-        name = find_name()
-        client = self.create_client(ros_type, name)
-        self._wait(client.service_is_ready, ANSWER_TIMEOUT, absence)
+        return find_name()
+
+    def _ask(self, client: Any, **fields: Any) -> Any:
+        silent = f"{client.srv_name} does not answer: restart the bring-up."
+        self._wait(client.service_is_ready, ANSWER_TIMEOUT, silent)
+        call = client.call_async(client.srv_type.Request(**fields))
+        self._wait(call.done, ANSWER_TIMEOUT, silent)
+        return call.result()
+
+    def _call(self, service: str, type_name: str, fields: dict[str, Any]) -> None:
+        ros_type = require_franka_type(f"franka_msgs/srv/{type_name}")
+        name = self._wait_for_driver(service)
         values = {key: np.asarray(value, float).tolist() for key, value in fields.items()}
-        call = client.call_async(ros_type.Request(**values))
-        self._wait(call.done, ANSWER_TIMEOUT, f"{name} does not answer: restart the bring-up.")
-        if not call.result().success:
+        answer = self._ask(self.create_client(ros_type, name), **values)
+        if not answer.success:
             raise SetupError(
-                f'{name} failed, and the robot says: "{call.result().error}". {NOT_STARTED} '
-                "The robot takes no settings while a controller commands it, nor a load that it "
+                f'{name} failed, and the robot says: "{answer.error}". {NOT_STARTED} '
+                "The robot takes no settings while another controller commands it, nor a load that it "
                 "cannot carry: see `ros2 control list_controllers`, Desk and robot.payload_mass."
             )
 

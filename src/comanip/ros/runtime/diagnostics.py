@@ -49,7 +49,7 @@ def listen_for_findings(
     def receive(array: Any) -> None:
         callback(
             [
-                Finding(s.name.removeprefix(prefix), Level(min(s.level[0], Level.ERROR)), s.message)
+                Finding(s.name.removeprefix(prefix), Level(min(s.level[0], max(Level))), s.message)
                 for s in array.status
                 if s.name.startswith(prefix)
             ]

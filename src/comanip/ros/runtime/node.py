@@ -209,6 +209,12 @@ class ComanipNode(Node):
             self.loop.turn(min(remaining, LONGEST_WAIT))
         return True
 
+    def linger(self, until: Callable[[], object], timeout: float) -> None:
+        """As `spin`, for a node that no longer runs."""
+        deadline = time.monotonic() + timeout
+        while not until() and time.monotonic() < deadline:
+            self.loop.turn(LONGEST_WAIT / 10)
+
     def run(self) -> None:
         """The node's life. It returns once `running` is false."""
         self.spin()

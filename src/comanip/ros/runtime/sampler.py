@@ -1,7 +1,6 @@
 """Looking at a fast topic now and then, without paying for each of its messages."""
 
 import math
-from collections import deque
 from typing import Any
 
 from rclpy.serialization import deserialize_message
@@ -12,14 +11,14 @@ from comanip.ros.runtime.node import ComanipNode
 
 
 class Sampler:
-    """Keeps the last few messages undecoded. It never wakes its node."""
+    """Keeps the last message undecoded. It never wakes its node."""
 
-    def __init__(self, node: ComanipNode, topic: str, ros_type: str, depth: int = 1) -> None:
+    def __init__(self, node: ComanipNode, topic: str, ros_type: str) -> None:
         self.topic = node.resolve_topic_name(topic)
         self._class = ros_class(ros_type)
-        self._kept: deque[bytes] = deque(maxlen=depth)
+        self._kept = b""
         self._now, self._heard = node.now, -math.inf
-        profile = qos(Delivery.STREAM, depth)
+        profile = qos(Delivery.STREAM, 1)
         node.loop.lazy.add(
             node.create_subscription(self._class, topic, self._keep, profile, raw=True)
         )
@@ -29,15 +28,11 @@ class Sampler:
         """Seconds since a message last came."""
         return self._now() - self._heard
 
-    def read_all(self) -> list[Any]:
-        return [deserialize_message(raw, self._class) for raw in self._kept]
-
     def read(self, max_silence: float = math.inf) -> Any:
         """The last message, or None if there is none that recent."""
         if not self._kept or self.silence > max_silence:
             return None
-        return deserialize_message(self._kept[-1], self._class)
+        return deserialize_message(self._kept, self._class)
 
     def _keep(self, raw: bytes) -> None:
-        self._kept.append(raw)
-        self._heard = self._now()
+        self._kept, self._heard = raw, self._now()

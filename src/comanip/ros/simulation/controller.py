@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.node import Node
+from std_srvs.srv import SetBool, Trigger
 
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.messages.encoding import read_quaternion, read_vector
 from comanip.messages.topics import NUMBERS, WRENCH, Delivery
 from comanip.ros.hardware.controller_link import POSE
+from comanip.ros.hardware.controller_manager import SIMULATED_STATE, SIMULATED_SWITCH
 from comanip.ros.hardware.franka import require_franka_type
 from comanip.ros.runtime.interfaces import qos, ros_class
 from comanip.ros.runtime.loop import Loop
@@ -36,6 +38,8 @@ class SimulatedController(Node):
         self._rivals: dict[str, tuple[float, bool]] = {}
         self.declare_parameters("", list(rig.law.parameters.items()))
         self.add_on_set_parameters_callback(self._configure)
+        self.create_service(SetBool, SIMULATED_SWITCH, self._switch)
+        self.create_service(Trigger, SIMULATED_STATE, self._tell_state)
         self._subscribe(POSE, settings.pose_topic, self._take_pose)
         if settings.support_topic:
             self._subscribe(WRENCH, settings.support_topic, self._take_support)
@@ -45,6 +49,18 @@ class SimulatedController(Node):
             self._subscribe(
                 self._description.stiffness_type, settings.stiffness_topic, self._take_stiffness
             )
+
+    def _switch(self, request: Any, reply: Any) -> Any:
+        """Stands in for the controller manager."""
+        rig = self._rig
+        rig.start_controller() if request.data else rig.stop_controller()
+        reply.success = rig.controller_is_active == request.data
+        reply.message = rig.reflex and f"The robot is stopped by a reflex: {rig.reflex}."
+        return reply
+
+    def _tell_state(self, _: Any, reply: Any) -> Any:
+        reply.success = self._rig.controller_is_active
+        return reply
 
     def _subscribe(self, ros_type: str, topic: str, take: Any) -> None:
         def receive(ros: Any) -> None:

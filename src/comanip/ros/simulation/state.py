@@ -67,6 +67,6 @@ class StateBroadcaster:
                 hand.position,
                 hand.velocity,
                 law.rest_position,
-                law.stiffness[:3],
+                law.stiffness[:3] * self._rig.controller_is_active,
             )
             self._truth.publish(self._truth_template.fill(None, np.concatenate(parts)))
