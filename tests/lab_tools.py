@@ -4,12 +4,13 @@ import json
 import subprocess
 import sys
 
-from rcl_interfaces.srv import GetParameters, SetParameters
+from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
-from comanip.messages.findings import Level
+from comanip.messages.findings import are_passed
 from comanip.messages.topics import STRING, Delivery
+from comanip.ros.hardware.controller_manager import SIMULATED_STATE
 from comanip.ros.runtime.diagnostics import CHECKS, DIAGNOSTICS, listen_for_findings
 from comanip.ros.runtime.interfaces import make_ros, qos, ros_class
 from comanip.sim.status import DISTURB_TOPIC
@@ -42,7 +43,7 @@ class Lab:
         """Until every check passes, in a report that began after this call."""
         rounds = self._rounds
         rounds.clear()
-        self.system.wait(lambda: rounds[1:] and all(one.level is Level.OK for one in rounds[-1]))
+        self.system.wait(lambda: rounds[1:] and are_passed(rounds[-1]))
 
     def wait_until_armable(self):
         self.wait_until_sound()
@@ -60,9 +61,12 @@ class Lab:
         reply = self.system.call(SetParameters, f"{node}/set_parameters", parameters=parameters)
         return reply.results[0]
 
-    def get_number(self, node, name):
-        reply = self.system.call(GetParameters, f"{node}/get_parameters", names=[name])
-        return reply.values[0].double_value
+    @property
+    def controller_is_active(self):
+        return self.system.call(Trigger, SIMULATED_STATE).success
+
+    def wait_until_stopped(self):
+        self.system.wait(lambda: not self.controller_is_active)
 
     def run(self, *arguments, lines="", stderr=subprocess.STDOUT):
         """Run a command of ours to its end, while the observer is served."""

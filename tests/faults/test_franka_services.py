@@ -38,6 +38,7 @@ def prepare(folder, values, servers=""):
 
 def test_the_load_is_declared_in_the_flanges_frame_under_the_arms_prefix(tmp_path):
     values = {"robot.joint_prefix": "left_", "robot.payload_centre": [0.1, 0.0, 0.02]}
+    values["robot.payload_mass"] = 1.5
     status, log, (load, thresholds) = prepare(tmp_path, values, servers="/left/")
     assert status == 0, log
     assert load["mass"] == 1.5
@@ -48,7 +49,9 @@ def test_the_load_is_declared_in_the_flanges_frame_under_the_arms_prefix(tmp_pat
     crisp = nodes["cartesian_impedance_controller"]["ros__parameters"]
     assert crisp["joints"][0] == "left_fr3_joint1"
     most = crisp["task.error_clip.x"] * crisp["variable_max_stiffness.translational"]
-    assert most < thresholds["upper_force_thresholds_nominal"][0]
+    sideways, _, upright, *_ = thresholds["upper_force_thresholds_nominal"]
+    assert most < sideways
+    assert upright - sideways == pytest.approx(9.81 * Config().limits.max_load, abs=0.1)
 
 
 def test_a_refused_load_shows_the_robots_message_and_leaves_nothing_to_spawn(tmp_path):
@@ -69,16 +72,30 @@ def test_doctor_checks_a_bare_robot(tmp_path):
     with live(tmp_path, specs=[], kinds=()) as system:
         driver = Driver(system.node, load_config().load_arm(), print, rate=30.0)
         driver.state.robot_mode = 4
-        checks = Lab(system).doctor()
+        checks = Lab(system).doctor("--set", "robot.payload_mass=1.5")
     for check, words in {
         f.STATE_RATE: "30 Hz",
         f.ROBOT_MODE: "set_hardware_component_state FrankaHardwareInterface active",
         f.PAYLOAD: "told of 0 kg",
         f.CONTROLLER: "does not listen on /target_pose",
+        f.MANAGER: "nothing could stop the controller",
     }.items():
         assert checks[check][0] == "error"
         assert words in checks[check][1]
     assert checks[f.JOINT_NAMES][0] == "ok"
+
+
+def test_an_old_robot_mode_is_no_evidence(tmp_path):
+    from lab_tools import Lab
+    from stand_ins.driver import Driver
+
+    values = {"description_topic": "robot_description"}
+    with live(tmp_path, specs=[NodeSpec("watchdog", values)], kinds=()) as system:
+        lab, driver = Lab(system), Driver(system.node, load_config().load_arm(), print)
+        lab.wait_for_report(f.ROBOT_MODE, Level.OK, "under control")
+        driver.timer.cancel()  # as after a reflex, which the driver never reports
+        lab.wait_for_report(f.ROBOT_MODE, Level.UNJUDGED)
+        lab.wait_for_report(f.STATE_RATE, Level.ERROR, "/action_server/error_recovery")
 
 
 def test_the_unpatched_example_is_not_armed(tmp_path):
@@ -110,9 +127,27 @@ def test_the_stream_goes_on_when_the_stiffness_service_hangs_at_hand_over(tmp_pa
         check_kill(rig)
 
 
-def test_a_killed_authority_is_released_on_mayrs_controller(tmp_path):
+def test_mayrs_controller_is_stopped_whenever_it_could_pull_past_the_limit(tmp_path):
+    from lab_tools import Lab
+    from std_msgs.msg import Empty
+
     with faulty(tmp_path, HANDOVER | {"controller.name": "mayr"}) as rig:
-        check_kill(rig)
+        lab = Lab(rig.system)
+        rig.begin(m.Phase.READY)
+        rig.disturb(state_lost=True, duration=0.3)
+        lab.wait_until_stopped()
+        lab.wait_for_report(f.ACTIVE, Level.WARN, "Arming starts it again")
+
+        action = "cartesian_impedance_controller/follow_joint_trajectory"
+        client = rig.node.create_subscription(Empty, f"{action}/_action/status", print, 1)
+        rig.system.wait(lambda: f"send goals to /{action}" in rig.system.readiness.obstacle)
+        rig.node.destroy_subscription(client)
+
+        rig.begin(m.Phase.READY)
+        assert lab.controller_is_active
+        rig.system.freeze("watchdog")
+        assert rig.system.end("authority") == 0
+        assert not lab.controller_is_active
 
 
 def check_kill(rig):
@@ -122,4 +157,4 @@ def check_kill(rig):
     stiff = rig.truth("stiffness", struck).max(axis=1) >= 8
     assert rig.truth("time", struck)[stiff].max() - struck < 2.0
     assert rig.truth("spring", struck).max() < Config().controller.reflex_force
-    rig.wait_for_finding(f.LAST_RELEASE, "the watchdog released the arm")
+    rig.wait_for_finding(f.LAST_RELEASE, "the watchdog stopped the controller")

@@ -39,7 +39,7 @@ class Driver:
             self._answer,
         )
         self._stamp = time.time() - 5.0  # another computer's clock
-        node.create_timer(1 / rate, self._publish)
+        self.timer = node.create_timer(1 / rate, self._publish)
 
     def _publish(self):
         self._stamp += 1 / self._rate

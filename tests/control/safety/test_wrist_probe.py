@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -39,3 +41,21 @@ def test_a_working_controller_passes_with_the_hand_in_its_place(name):
 
 def test_a_deaf_controller_fails():
     assert try_controller("crisp", ignores_targets=True)[0] is False
+
+
+@pytest.mark.parametrize(
+    "touch",
+    [{"force": [0.0, 8.0, 0.0]}, {"torque": [0.0, 0.0, 2.0]}, {"position": [0.3, 0.0, 0.3]}],
+    ids=["pulled", "held", "dragged"],
+)
+def test_it_lets_go_at_once_when_somebody_touches_the_hand(touch):
+    config = load_config()
+    arm = config.load_arm()
+    still = replace(compute_state(arm, 0.0, arm.ready, 0 * arm.ready), force_spread=0.5)
+    hold = Command(0.02, still.position, still.orientation, np.repeat([400.0, 30.0], 3))
+    probe = WristProbe(config, still)
+    assert not np.allclose(probe.turn(hold, still).orientation, hold.orientation)
+    touched = replace(still, **{name: np.array(value) for name, value in touch.items()})
+    assert probe.turn(hold, touched) is hold
+    assert probe.turn(hold, still) is hold
+    assert probe.is_touched

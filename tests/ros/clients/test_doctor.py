@@ -1,12 +1,13 @@
 """`comanip doctor`, arming and the watchdog, on one simulated robot that each test mends."""
 
+import math
+
 import pytest
 from live import live
 
 from comanip import messages as m
 from comanip.messages import findings as f
 from comanip.messages.findings import Level
-from comanip.settings.controller import CRISP_CEILING
 
 CONTROLLER = "cartesian_impedance_controller"
 
@@ -16,7 +17,8 @@ def running(tmp_path_factory):
     from lab_tools import Lab
 
     values = {"sim.trials": 0, "sim.best_effort": True, "sim.arm_prefix": "left_"}
-    with live(tmp_path_factory.mktemp("doctor"), values | {"sim.base_height": 0.8}) as system:
+    values |= {"sim.base_height": 0.8, "sim.speed": 2.0}
+    with live(tmp_path_factory.mktemp("doctor"), values, record=True) as system:
         lab = Lab(system)
         lab.wait_until_armable()
         yield lab
@@ -26,7 +28,7 @@ def running(tmp_path_factory):
 def lab(running):
     running.disturb(ignores_targets=False, load_error=0.0, state_lost=False)
     running.system.request(m.Request.DISARM)
-    running.wait_until_sound()
+    running.wait_until_armable()
     return running
 
 

@@ -58,8 +58,6 @@ def experiment(tmp_path_factory):
     from lab_tools import Lab
     from visualization_msgs.msg import MarkerArray
 
-    from comanip.ros.runtime.sampler import Sampler
-
     folder = tmp_path_factory.mktemp("operate")
     config = load_config(overrides=VALUES)
     specs = describe_simulation(config, str(folder / "bag"), extra=("experiment", "markers"))
@@ -97,15 +95,12 @@ def experiment(tmp_path_factory):
         seen["report"] = json.loads(lab.trigger("status").message)
 
         # As a launch does when it loses a node: the watchdog is stopped at once.
-        topic = config.controller.stiffness_topic
-        stiffness = Sampler(system.node, topic, config.controller.description.stiffness_type)
-        system.wait(stiffness.read)
+        seen["active"] = [lab.controller_is_active]
         system.kill("authority")
         watchdog = system.processes.pop("watchdog")
         watchdog.send_signal(signal.SIGINT)
         system.wait(lambda: watchdog.poll() is not None)
-        system.pause(0.2)
-        seen["left"] = stiffness.read().wrench
+        seen["active"].append(lab.controller_is_active)
     return seen
 
 
@@ -135,9 +130,8 @@ def test_a_script_ends_at_the_first_line_that_fails(experiment):
     assert len(experiment["report"]["goals"]) == 1
 
 
-def test_a_watchdog_that_is_stopped_still_releases_a_killed_authoritys_arm(experiment):
-    assert experiment["left"].force.z == 4
-    assert experiment["left"].torque.z == 30
+def test_a_watchdog_that_is_stopped_still_stops_a_killed_authoritys_controller(experiment):
+    assert experiment["active"] == [True, False]
 
 
 def test_the_markers_show_all_that_the_nodes_think(experiment):

@@ -34,6 +34,7 @@ class JointChecks:
     def __init__(self, node: ComanipNode) -> None:
         self.topic = node.resolve_topic_name(node.options.joint_topic)
         self._node = node
+        self._decode = node.make_decoder(JointSample)
         self._kept: deque[bytes] = deque(maxlen=SAMPLES)
         self._stamp = self._heard = -math.inf
         self._first_heard = math.inf
@@ -81,7 +82,7 @@ class JointChecks:
         problem = InputError("There is no sample.")
         for raw in reversed(self._kept):  # A gripper may share the topic.
             try:
-                sample = self._node.decode(JointSample, raw)
+                sample = self._decode(raw)
                 q = sample.position[locate_joints(self._node.arm.joint_names, sample.names)]
             except InputError as error:
                 problem = error
@@ -133,9 +134,9 @@ class JointChecks:
         now, longest = self._node.now(), 1e3 * self._node.config.limits.max_state_age
         if gaps := [length for when, length in self._gaps if 0 <= now - when < GAP_MEMORY]:
             problem = (
-                f"The joint states dropped out for up to {1e3 * max(gaps):.0f} ms, {len(gaps)} × in "
-                f"the last {GAP_MEMORY:.0f} s. Over {longest:.0f} ms ends a trial. Use a wired "
-                "link, and check the load of both computers."
+                f"The joint states dropped out for up to {1e3 * max(gaps):.0f} ms, {len(gaps)} × "
+                f"in the last {GAP_MEMORY:.0f} s. Over {longest:.0f} ms ends a trial. Use a "
+                "wired link, and check the load of both computers."
             )
             return Finding(f.STATE_GAPS, Level.ERROR, problem)
         if now - self._first_heard < LEAST_WATCH:

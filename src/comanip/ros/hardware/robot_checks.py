@@ -45,7 +45,7 @@ class RobotChecks:
         self._controller = node.config.controller.description
         # Whether the controller is known not to move the arm by itself.
         self.stays_still = self._controller.safe_to_activate
-        self._samplers = {
+        self._samplers: dict[type, Sampler] = {
             kind: Sampler(node, TOPICS[kind].name, TOPICS[kind].ros_type)
             for kind in (Command, WrenchSample)
         }

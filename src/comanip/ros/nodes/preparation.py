@@ -93,7 +93,7 @@ class PreparationNode(ComanipNode):
         if not answer.success:
             raise SetupError(
                 f'{name} failed, and the robot says: "{answer.error}". {NOT_STARTED} '
-                "The robot takes no settings while another controller commands it, nor a load that it "
+                "The robot takes no settings while another controller runs, nor a load that it "
                 "cannot carry: see `ros2 control list_controllers`, Desk and robot.payload_mass."
             )
 

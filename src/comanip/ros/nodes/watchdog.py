@@ -1,4 +1,4 @@
-"""The `watchdog` node: stops the controller if `authority` cannot, and keeps checking the system."""
+"""The `watchdog` node: stops the controller if `authority` cannot, and checks the system."""
 
 import math
 import time
