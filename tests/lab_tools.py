@@ -39,11 +39,29 @@ class Lab:
 
         self.system.wait(has_come)
 
+    @property
+    def checks(self):
+        return self._rounds[-1]
+
+    def wait_for_checks(self):
+        """Until the watchdog has run its checks once more."""
+        self._rounds.clear()
+        self.system.wait(self._rounds.__len__)
+
     def wait_until_sound(self):
         """Until every check passes, in a report that began after this call."""
-        rounds = self._rounds
-        rounds.clear()
-        self.system.wait(lambda: rounds[1:] and are_passed(rounds[-1]))
+        self.wait_for_checks()
+        self.system.wait(lambda: self._rounds[1:] and are_passed(self.checks))
+
+    def stop_time(self, states):
+        """Until simulated time stands still, by this growing list of states. Gives the time."""
+        self.system.limit_time(0.0)
+        seen = 0
+        while seen < len(states):
+            seen = len(states)
+            self.wait_for_checks()
+            self.wait_for_checks()
+        return states[-1].stamp
 
     def wait_until_armable(self):
         self.wait_until_sound()

@@ -5,6 +5,8 @@ import threading
 from collections.abc import Iterator
 
 from comanip.messages import Heartbeat
+from comanip.messages.topics import STRING
+from comanip.ros.runtime.interfaces import make_ros
 from comanip.ros.runtime.node import ComanipNode
 
 ATTENDANTS = ("recorder", "experiment", "markers")
@@ -17,12 +19,13 @@ def pulse(node: ComanipNode) -> Iterator[None]:
     if node.role not in ATTENDANTS:
         yield
         return
-    node.offer(Heartbeat)
+    publisher = node.create_topic_publisher(node.topic(Heartbeat))
+    message = make_ros(STRING, data=node.role)
     ended = threading.Event()
 
     def beat() -> None:
         while not ended.wait(PERIOD):
-            node.say(Heartbeat(node.role))
+            publisher.publish(message)
 
     thread = threading.Thread(target=beat)
     thread.start()
