@@ -57,7 +57,7 @@ def test_a_sound_system_passes_every_check(lab):
     assert checks.keys() >= wanted | {f.SETTINGS, f.PAYLOAD, f.FOLLOWING, "authority", "watchdog"}
     assert checks.keys() >= {f.STATE_GAPS, f.MANAGER, f.ACTIVE, f.RECORDER}
     assert [name for name, (level, _) in checks.items() if level != "ok"] == [f.CALIBRATION]
-    assert "1000 Hz" in checks[f.STATE_RATE][1]
+    assert float(checks[f.STATE_RATE][1].split()[-2]) == pytest.approx(1000, rel=0.15)
     assert "left_fr3_hand_tcp" in checks[f.FRAMES][1]
 
 

@@ -1,6 +1,7 @@
 """Checks of the stream of joint states, and where the hand has been by it."""
 
 import contextlib
+import itertools
 import math
 from collections import deque
 
@@ -20,7 +21,7 @@ from comanip.ros.hardware.franka import explain_recovery
 from comanip.ros.runtime.interfaces import qos, ros_class
 from comanip.ros.runtime.node import ComanipNode
 
-SAMPLES = 12  # from which the rate is judged
+SAMPLES, LEAST_SAMPLES = 100, 6  # from which the rate is judged
 LOOK_PERIOD = 0.02  # s
 SILENCE = 0.5  # s after which a stream counts as absent
 LEAST_RATE = 200.0  # Hz
@@ -80,7 +81,9 @@ class JointChecks:
 
     def _read_arm(self) -> tuple[float, Array]:
         problem = InputError("There is no sample.")
-        for raw in reversed(self._kept):  # A gripper may share the topic.
+        for raw in itertools.islice(
+            reversed(self._kept), LEAST_SAMPLES
+        ):  # A gripper may share the topic.
             try:
                 sample = self._decode(raw)
                 q = sample.position[locate_joints(self._node.arm.joint_names, sample.names)]
@@ -113,7 +116,7 @@ class JointChecks:
 
     def _check_rate(self) -> Finding:
         topic = self.topic
-        if len(self._kept) < SAMPLES // 2:
+        if len(self._kept) < LEAST_SAMPLES:
             return Finding(f.STATE_RATE, Level.ERROR, f"Too few samples have come on {topic} yet.")
         size = len(max(self._kept, key=len))  # The arm's samples, and not a gripper's.
         intervals = np.diff([peek_stamp(raw) for raw in self._kept if len(raw) == size])
