@@ -12,7 +12,7 @@ from comanip.config import Config
 from comanip.errors import InputError, SetupError
 from comanip.model.robot_types import ROBOT_TYPES
 from comanip.ros.bringup import launching
-from comanip.ros.bringup.system import NodeSpec, describe_nodes
+from comanip.ros.bringup.system import ATTENDANTS, NodeSpec, describe_nodes
 from comanip.ros.bringup.viewing import start_rviz
 from comanip.ros.hardware.controllers_file import write_manager_file
 from comanip.ros.runtime.options import NodeOptions
@@ -68,7 +68,8 @@ def build(context: LaunchContext, config: Config) -> list:
     has_hand = config.robot.hand and config.gripper.name == "franka"
     extra = ["experiment", *["markers"] * rviz, *["gripper"] * has_hand]
     nodes = describe_nodes(config, options, sim_time=False, extra=extra)
-    actions = launching.start_nodes(nodes, namespace, may_end=["markers", "gripper"])
+    # Without one of these the watchdog ends the trial, and the arm is still held.
+    actions = launching.start_nodes(nodes, namespace, may_end=[*ATTENDANTS, "gripper"])
     if rviz:
         actions.append(start_rviz(f"{config.robot.joint_prefix}{robot_type}_link0", namespace))
     if spawn:

@@ -9,7 +9,6 @@ from comanip.analysis.bags.bag import open_bag
 from comanip.config import Config
 from comanip.ros.bringup import launching
 from comanip.ros.bringup.system import describe_replay
-from comanip.ros.bringup.viewing import start_rviz
 from comanip.ros.runtime.options import read_options
 from comanip.ros.simulation.playback import Playback
 from launch import LaunchContext, LaunchDescription
@@ -31,14 +30,14 @@ def build(context: LaunchContext, _: Config) -> list:
         }
     )
     rviz = launching.is_on(context, "rviz")
-    viewer = [start_rviz(playback.setup.arm.root_frame, sim_time=True)] if rviz else []
+    viewer = launching.start_viewer(playback.setup.arm) if rviz else []
     nodes = describe_replay(config, play, extra=["markers"])
     return [
         keep_scratch,
         *(LogInfo(msg=note) for note in playback.notes),
         *launching.isolate(),
         *viewer,
-        *launching.start_nodes(nodes, may_end=["markers"]),
+        *launching.start_nodes(nodes),
     ]
 
 

@@ -43,6 +43,11 @@ def states(lab):
     lab.system.limit_time(math.inf)
 
 
+def run_for(lab, states, duration):
+    end = states[-1].stamp + duration
+    lab.system.wait(lambda: states[-1].stamp > end)
+
+
 def refusal(lab, words=""):
     """The reply to a request to arm, once `authority` knows of an obstacle with these words."""
     lab.system.wait(lambda: words in lab.system.readiness.obstacle)
@@ -123,11 +128,12 @@ def test_the_operator_ends_the_probe(lab, states, asked):
     assert system.of(m.Phase)[-1] is m.Phase.DISARMED
 
 
-def test_a_wrong_load_is_not_judged_in_motion_then_named_and_weighed(lab):
+def test_a_wrong_load_is_not_judged_in_motion_then_named_and_weighed(lab, states):
     for number in range(8):
         lab.disturb(push=[0, 0, 15], after=0.5 * number, duration=0.25)
     lab.disturb(load_error=1.0)
     lab.wait_for_report(f.PAYLOAD, Level.UNJUDGED, "not at rest")
+    run_for(lab, states, 5.0)
     lab.wait_for_report(f.PAYLOAD, Level.WARN, "kg more than robot.payload_mass")
     lab.system.arm()
     lab.system.request(m.Request.DISARM)
@@ -137,7 +143,7 @@ def test_a_wrong_load_is_not_judged_in_motion_then_named_and_weighed(lab):
 def test_a_frozen_authority_leaves_a_limp_arm_in_place_when_its_load_is_set_down(lab, states):
     system = lab.system
     lab.disturb(load_error=1.5)
-    lab.wait_for_report(f.PAYLOAD, Level.WARN, "kg more")
+    run_for(lab, states, 2.0)
     system.arm()
     now = lab.stop_time(states)
     del states[:-1]
@@ -150,7 +156,7 @@ def test_a_frozen_authority_leaves_a_limp_arm_in_place_when_its_load_is_set_down
         lab.wait_for_checks()
     system.limit_time(math.inf)
     lab.wait_for_report(f.LAST_RELEASE, Level.ERROR, "watchdog stopped the controller")
-    system.wait(lambda: states[-1].stamp > now + 1)
+    run_for(lab, states, 1.0)
     assert 0.005 < max(math.dist(state.position, states[0].position) for state in states) < 0.1
 
     system.thaw("authority")

@@ -16,6 +16,7 @@ TURN_TIMEOUT = 2.5  # s; Franka's example needs about one
 # Signs of a person: a sideways force in N, a new torque in N·m, and a move of the hand in m.
 PULL, TWIST, DRAG = 5.0, 1.5, 0.01
 SURE = 3.0  # standard deviations of the force's estimate
+LEVER = 0.25  # m, from that estimate's error to the torque's
 
 
 class WristProbe:
@@ -52,9 +53,10 @@ class WristProbe:
 
     def _feels_person(self, state: State) -> bool:
         """An upright force is no sign of one: it may be a load that is yet to be weighed."""
+        doubt = SURE * state.force_spread
         return (
-            math.hypot(*state.force[:2].tolist()) > max(PULL, SURE * state.force_spread)
-            or math.dist(state.torque, self._start.torque) > TWIST
+            math.hypot(*state.force[:2].tolist()) > max(PULL, doubt)
+            or math.dist(state.torque, self._start.torque) > max(TWIST, LEVER * doubt)
             or math.dist(state.position, self._start.position) > DRAG
         )
 

@@ -55,7 +55,7 @@ def start_franka_gazebo(context: LaunchContext, config: Config) -> list[Any]:
         IncludeLaunchDescription(
             PythonLaunchDescriptionSource(str(bringup)), launch_arguments=arguments.items()
         ),
-        *launching.start_nodes(nodes, may_end=["markers"]),
+        *launching.start_nodes(nodes),
     ]
 
 

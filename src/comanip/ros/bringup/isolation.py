@@ -10,9 +10,13 @@ from pathlib import Path
 import filelock
 
 from comanip.errors import SetupError
+from comanip.ros.runtime.transport import make_room_in_cyclone
 
 # Labs count up from 0. Above 101 the ports of DDS meet those that Linux hands out at random.
 DOMAINS = range(101, 59, -1)
+# These keep to this machine when told to. Zenoh does not: its router may be linked to a robot's.
+CONFINABLE = ("fastrtps", "cyclonedds")
+FAST_DDS = "rmw_fastrtps_cpp"  # Every installation of ROS has it.
 # Each of these can name another machine, whatever the discovery range says.
 ROUTES_OUT = (
     "ROS_STATIC_PEERS",
@@ -74,4 +78,13 @@ def _confine(environment: Mapping[str, str], domain: int) -> dict[str, str]:
     }
     if environment.get("ROS_DISTRO") == "humble":
         confined["ROS_LOCALHOST_ONLY"] = "1"
-    return confined
+    middleware = environment.get("RMW_IMPLEMENTATION") or FAST_DDS
+    if not any(name in middleware for name in CONFINABLE):
+        confined["RMW_IMPLEMENTATION"] = FAST_DDS
+    return confined | make_room_in_cyclone(confined)
+
+
+def list_way_in(confined: Mapping[str, str]) -> dict[str, str]:
+    """What another shell must set to join a private domain."""
+    names = ("ROS_DOMAIN_ID", "ROS_LOCALHOST_ONLY", "RMW_IMPLEMENTATION")
+    return {name: confined[name] for name in names if confined.get(name) != os.environ.get(name)}

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ament_index_python.packages import PackageNotFoundError, get_package_share_directory
 from launch.actions import (
@@ -28,11 +28,14 @@ from comanip.config import Config, load_config, read_parameter_file
 from comanip.default_file import find_default_file
 from comanip.errors import InputError, SetupError
 from comanip.folders import make_result_folder
-from comanip.ros.bringup.isolation import ROUTES_OUT, private_domain
+from comanip.ros.bringup.isolation import ROUTES_OUT, list_way_in, private_domain
 from comanip.ros.bringup.preflight import check_config, check_simulation
 from comanip.ros.bringup.system import NodeSpec, describe_simulation
-from comanip.ros.bringup.viewing import start_rviz
+from comanip.ros.bringup.viewing import PACKAGES, start_rviz, start_transforms
 from comanip.yaml_files import parse_yaml
+
+if TYPE_CHECKING:
+    from comanip.model.arm import Arm
 
 # Launch arguments that set one parameter each. An empty one leaves the parameter as it is.
 COMMON_PARAMETERS = {
@@ -145,14 +148,25 @@ def start_simulation(context: LaunchContext, config: Config, kind: str) -> list[
     """The nodes around a simulated robot, as `simulation_arguments` ask."""
     check_simulation(config)
     rviz = is_on(context, "rviz")
-    viewer = [start_rviz(config.load_arm().root_frame, sim_time=True)] if rviz else []
+    viewer = []
+    if rviz:
+        from comanip.sim.arms.scene import describe_robot
+
+        viewer = start_viewer(config.load_arm(describe_robot(config)))
     extra = ("experiment", "markers") if rviz else ("experiment",)
     nodes = describe_simulation(config, choose_bag(context, kind), extra)
-    return [*viewer, *start_nodes(nodes, may_end=["markers"])]
+    return [*viewer, *start_nodes(nodes)]
+
+
+def start_viewer(arm: "Arm") -> list[Node]:
+    """RViz for a simulated or replayed arm."""
+    for package in PACKAGES:
+        find_package(package, "Or leave out rviz:=true.")
+    return [start_transforms(arm.urdf), start_rviz(arm.root_frame, sim_time=True)]
 
 
 def start_nodes(
-    specs: Iterable[NodeSpec], namespace: str = "", may_end: Iterable[str] = ()
+    specs: Iterable[NodeSpec], namespace: str = "", may_end: Iterable[str] = ("markers",)
 ) -> list[Node]:
     """One action per node. When a node ends the launch does, unless it is in `may_end`."""
     return [
@@ -189,10 +203,10 @@ def isolate() -> list[Any]:
     """Actions that confine every later process to this machine and to a ROS domain of its own."""
     held = contextlib.ExitStack()
     environment = held.enter_context(private_domain())
-    domain = environment["ROS_DOMAIN_ID"]
+    needed = " ".join(f"{name}={value}" for name, value in list_way_in(environment).items())
     return [
         *(UnsetEnvironmentVariable(name) for name in ROUTES_OUT),
         *(SetEnvironmentVariable(name, value) for name, value in environment.items()),
         RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: held.close())),
-        LogInfo(msg=f"To look in from this machine: export ROS_DOMAIN_ID={domain}"),
+        LogInfo(msg=f"To look in from this machine: export {needed}"),
     ]

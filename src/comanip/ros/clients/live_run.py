@@ -81,7 +81,8 @@ def _observer(config: Config, environment: Mapping[str, str]) -> Iterator["Coman
 
     context = Context()
     # The middleware takes its domain and its reach from the environment, as it starts.
-    with _environment({**environment, **ask_for_udp(environment)}):
+    with _environment(environment):
+        os.environ.update(ask_for_udp(environment))
         context.init(args=[])
         node = ComanipNode("observer", config, context=context)
     try:

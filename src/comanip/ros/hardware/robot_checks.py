@@ -66,6 +66,7 @@ class RobotChecks:
         node.create_timer(FOLLOW_PERIOD, self._follow_hand, clock=steady)
 
     def run(self, controller_is_active: bool) -> list[Finding]:
+        self._follow_hand()
         found = []
         robot_state = self._robot_state.read(SILENCE) if self._robot_state else None
         if robot_state:

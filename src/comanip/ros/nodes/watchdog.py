@@ -12,13 +12,13 @@ from comanip.messages import Command, Fault, Heartbeat, State
 from comanip.messages import findings as f
 from comanip.messages.findings import Finding, Level
 from comanip.messages.topics import TOPICS
+from comanip.ros.bringup.system import ATTENDANTS
 from comanip.ros.hardware.controller_checks import ControllerChecks
 from comanip.ros.hardware.controller_link import LINK, PARTED
 from comanip.ros.hardware.robot_checks import RobotChecks, check_calibration
 from comanip.ros.runtime.diagnostics import CHECKS, DIAGNOSTICS, FindingsPublisher
 from comanip.ros.runtime.interfaces import qos, ros_class
 from comanip.ros.runtime.node import ComanipNode
-from comanip.ros.runtime.pulse import ATTENDANTS
 from comanip.ros.runtime.sampler import Sampler
 
 WATCH_PERIOD = 0.02  # s

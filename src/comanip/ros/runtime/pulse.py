@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from comanip.messages import Heartbeat
 from comanip.messages.topics import STRING
+from comanip.ros.bringup.system import ATTENDANTS
 from comanip.ros.runtime.interfaces import make_ros
 from comanip.ros.runtime.node import ComanipNode
 
-ATTENDANTS = ("recorder", "experiment", "markers")
 PERIOD = 0.2  # s
 
 

@@ -1,4 +1,7 @@
-"""Our processes ask Fast DDS for UDP: in its shared memory, a node that stalls can stay deaf."""
+"""What our processes ask of the middleware.
+
+Fast DDS must use UDP: in its shared memory, a node that stalls can stay deaf.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +15,19 @@ USERS_OWN = (
     "ROS_STATIC_PEERS",
     "ROS_DISCOVERY_SERVER",
 )
+# Without multicast, Humble's Cyclone has ports for 10 processes on a machine, and we are more.
+CYCLONE_ROOM = (
+    "<CycloneDDS><Domain><Discovery><MaxAutoParticipantIndex>60</MaxAutoParticipantIndex>"
+    "</Discovery></Domain></CycloneDDS>"
+)
+
+
+def make_room_in_cyclone(environment: Mapping[str, str]) -> dict[str, str]:
+    """The variables to add. Cyclone reads a list of settings, and the user's come after ours."""
+    theirs = environment.get("CYCLONEDDS_URI", "")
+    if "cyclonedds" not in environment.get("RMW_IMPLEMENTATION", "") or CYCLONE_ROOM in theirs:
+        return {}
+    return {"CYCLONEDDS_URI": f"{CYCLONE_ROOM},{theirs}".rstrip(",")}
 
 
 def ask_for_udp(environment: Mapping[str, str]) -> dict[str, str]:
@@ -36,4 +52,4 @@ def ask_for_udp(environment: Mapping[str, str]) -> dict[str, str]:
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
             "ROS_LOCALHOST_ONLY": "",
         }
-    return added
+    return added | make_room_in_cyclone(environment)
