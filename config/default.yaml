@@ -158,7 +158,7 @@
     ## The robot's collision threshold on each axis. [N] (>= 10, <= 100)
     #controller.reflex_force: 65.0
 
-    ## How long `authority` may be silent before the arm is released. [s] (>= 0.1, <= 1.5)
+    ## A silent `authority`'s controller is stopped by then. [s] (>= 0.1, <= 1.5)
     #controller.watchdog_timeout: 0.5
 
     ## `franka` drives the Franka Hand, if there is one. `own` leaves it to you.

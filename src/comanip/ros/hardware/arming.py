@@ -3,6 +3,7 @@
 The checks must pass, the controller must start, and the wrist must follow a small turn.
 """
 
+import math
 import time
 from collections.abc import Callable, Collection
 
@@ -30,6 +31,7 @@ TOUCHED = (
     "Something holds or moves the hand, so its wrist was not turned: let go. If nothing does, the "
     "controller ignores its targets."
 )
+STILL, LONGEST_SETTLING = 0.005, 2.0  # m/s, s; a load that changed meanwhile moves the hand
 FRESH_ROUNDS = 2  # of checks after a start; the first may still tell of the time before it
 WATCHDOG = "watchdog"
 NO_WATCHDOG = SILENT.format(WATCHDOG)
@@ -49,7 +51,7 @@ class Arming:
         self._may_be_stopped = False
         self._probe: WristProbe | None = None
         self._then: Callable[[], object] = lambda: None
-        self._now = self._clock_last_moved = 0.0
+        self._now = self._clock_last_moved = self._settling_since = 0.0
         listen_for_findings(node, CHECKS, self._note)
 
     @property
@@ -86,7 +88,7 @@ class Arming:
         The future gives why one of them failed, or else ''.
         """
         self._outcome, self._clock_last_moved = Future(), time.monotonic()
-        self._then, self._starting = then, switch
+        self._then, self._starting, self._settling_since = then, switch, self._now
         if switch:
             is_stopped = self._may_be_stopped or switch.has_stopped or self.find_stop()
             self._rounds_owed, self._may_be_stopped = FRESH_ROUNDS if is_stopped else 0, False
@@ -115,7 +117,9 @@ class Arming:
             self.cancel(f"{self._starting.refusal} `comanip doctor` says more.")
         elif self.watchdog.level is Level.ERROR:
             self.cancel(NO_WATCHDOG)
-        elif not (self._starting and (self._starting.is_starting or self._rounds_owed)):
+        elif self._starting and (self._starting.is_starting or self._rounds_owed):
+            self._settling_since = now
+        elif math.hypot(*state.velocity) < STILL or now - self._settling_since > LONGEST_SETTLING:
             self._probe = WristProbe(self._config, state)
 
     def cancel(self, reason: str) -> None:
