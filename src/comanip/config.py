@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from comanip.errors import ConfigError
+from comanip.model import GRAVITY
 from comanip.settings.controller import ControllerSettings
 from comanip.settings.declaration import Section, by_dotted_name, parameter
 from comanip.settings.gripper import GripperSettings
@@ -46,6 +47,12 @@ class Config(Section):
     planner: PlannerSettings = Field(default_factory=PlannerSettings)
     reach_file: ReachFileSettings = Field(default_factory=ReachFileSettings)
     sim: SimSettings = Field(default_factory=SimSettings)
+
+    @property
+    def reflex_forces(self) -> tuple[float, float, float]:
+        """In N. The robot takes an undeclared load for a push, so z has room for one."""
+        force = self.controller.reflex_force
+        return force, force, force + GRAVITY * self.limits.max_load
 
     def with_values(self, values: Mapping[str, Any]) -> "Config":
         """A copy with other values, given by dotted name as in `{"task.name": "handover"}`."""

@@ -125,5 +125,5 @@ def attach_carries(carries: Sequence[Carry], trials: Sequence[Outcome]) -> None:
     """Give each carry's figures to its longest trial. Rests on the way part it into several."""
     for carry in carries:
         during = [t for t in trials if carry.grasped <= t.figures["stamp"] <= carry.released]
-        if longest := max(during, key=lambda trial: len(trial.series.values), default=None):
+        if longest := max(during, key=lambda t: t.figures["distance"] or 0, default=None):
             longest.figures |= carry.figures

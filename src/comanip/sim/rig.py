@@ -81,7 +81,7 @@ class Rig:
         self._reflexes = Reflexes(
             self.arm,
             self.hand,
-            config.controller.reflex_force,
+            config.reflex_forces,
             push,
             self._wrench_sensor.weight,
             contact,

@@ -7,7 +7,6 @@ import numpy as np
 
 from comanip.config import Config
 from comanip.errors import SetupError
-from comanip.model import GRAVITY
 from comanip.model.arm import Arm
 from comanip.ros.runtime.interfaces import ros_class
 from comanip.ros.runtime.node import ComanipNode
@@ -52,12 +51,8 @@ def describe_load(arm: Arm) -> dict[str, Any]:
 
 
 def describe_thresholds(arm: Arm, config: Config) -> dict[str, Any]:
-    """The fields of SetFullCollisionBehavior, for a reflex at `controller.reflex_force`.
-
-    The robot takes a load that it was not told of for a push, so there is room for one.
-    """
-    force = config.controller.reflex_force
-    vertical = force + GRAVITY * config.limits.max_load
+    """The fields of SetFullCollisionBehavior, for a reflex at `controller.reflex_force`."""
+    force, _, vertical = config.reflex_forces
     large_joints = LONGEST_LEVER * np.array([force, *[vertical] * 3])  # The first one is upright.
     upper = {
         "torque": np.append(np.minimum(large_joints, arm.max_torque[:4]), WRIST_TORQUES),

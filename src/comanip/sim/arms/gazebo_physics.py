@@ -14,10 +14,10 @@ import pinocchio as pin
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.errors import SetupError
+from comanip.model import GRAVITY
 from comanip.model.arm import Arm
 from comanip.sim.arms.gazebo_env import find_gazebo, make_environment
 from comanip.sim.arms.hand import Hand
-from comanip.sim.arms.scene import GRAVITY
 from comanip.sim.arms.true_arm import TrueArm
 from comanip.sim.carry.plain_box import LEFT_OUT, PlainBox
 from comanip.sim.gazebo_world import write_world

@@ -8,9 +8,9 @@ import numpy as np
 import pinocchio as pin
 
 from comanip.arrays import Array
+from comanip.model import GRAVITY
 from comanip.model.arm import Arm
 from comanip.model.symbolic import SymbolicArm
-from comanip.sim.arms.scene import GRAVITY
 from comanip.sim.kernel import Kernel
 from comanip.sim.laws.terms import locate_tip
 

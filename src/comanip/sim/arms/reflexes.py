@@ -9,6 +9,7 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.model.arm import Arm
 from comanip.model.joint_limits import JointLimits
+from comanip.settings.declaration import Vector3
 from comanip.sim.arms.hand import Hand
 from comanip.sim.kernel import Kernel
 
@@ -17,18 +18,19 @@ CONTACT_GAIN = 0.1  # per step: the arm's own give softens a knock
 
 
 class Reflexes:
-    """The forces on the hand are read in place. `reflex_force` is for each axis, in N."""
+    """The forces on the hand are read in place. `most_forces` are along x, y and z, in N."""
 
     def __init__(
-        self, arm: Arm, hand: Hand, reflex_force: float, push: Array, weight: Array, contact: Array
+        self, arm: Arm, hand: Hand, most_forces: Vector3, push: Array, weight: Array, contact: Array
     ) -> None:
-        self._arm, self._hand, self._reflex_force = arm, hand, reflex_force
+        self._arm, self._hand = arm, hand
         self._limits = limits = JointLimits(arm)
         self._kernel = Kernel(
             "reflexes",
             str([value.tolist() for value in vars(limits).values()]),
             functools.partial(_watch, limits),
             {"force": 1, "overspeed": 1, "knock": 3},
+            most=np.array(most_forces),
             q=hand.live.q, dq=hand.live.dq, push=push[:3], weight=weight[:3], contact=contact[:3],
         )  # fmt: skip
 
@@ -36,7 +38,7 @@ class Reflexes:
         """Why the robot stops in this step. Empty if it does not."""
         self._kernel.run()
         force, overspeed, *_ = self._kernel.vector.tolist()
-        if force > self._reflex_force:
+        if force:
             return f"a force of {force:.0f} N passed controller.reflex_force"
         return self._explain_speed() if overspeed > SPEED_TOLERANCE else ""
 
@@ -52,6 +54,7 @@ class Reflexes:
 
 def _watch(limits: JointLimits, v: SimpleNamespace) -> None:
     v.knock += CONTACT_GAIN * (v.contact - v.knock)
-    v.force = ca.norm_inf(v.push + v.weight + v.knock)
+    forces = ca.fabs(v.push + v.weight + v.knock)
+    v.force = ca.mmax(forces * (forces > v.most))
     lowest, highest = limits.compute_speed_range(v.q, ca)
     v.overspeed = ca.mmax(ca.vertcat(v.dq - highest, lowest - v.dq))

@@ -8,7 +8,6 @@ from comanip.config import Config
 from comanip.model.arm import Arm
 from comanip.model.description import find_root_and_tip, parse_description, read_description
 
-GRAVITY = 9.81  # m/s²
 LOAD_LINK = "comanip_load"
 LOAD_COLOUR = (0.9, 0.55, 0.1, 1.0)
 GOAL_COLOUR = (0.1, 0.7, 0.3, 0.6)

@@ -4,8 +4,8 @@ import numpy as np
 import pinocchio as pin
 
 from comanip.arrays import Array
+from comanip.model import GRAVITY
 from comanip.sim.arms.hand import Hand
-from comanip.sim.arms.scene import GRAVITY
 from comanip.sim.carry.layout import CORNERS, Contents
 
 LEFT_OUT = "the fixture's walls, the table's friction, and the box's inertia and fall"
