@@ -20,7 +20,7 @@ class Carrier:
         self.may_have_changed = False  # The force looks like that, but may yet prove a tap.
         self.relief = 0.0  # N less to bear meanwhile
         self.last_command: Command | None = None
-        self.outbox: list[object] = []
+        self.outbox: list[object] = [self.load]  # The others may know of an earlier one.
         limits, declared = config.limits, config.robot.payload_mass
         self.lightest = -declared - MASS_ERROR  # kg; to be lighter it must be lifted
         self.heaviest = max(limits.max_load - declared, MASS_ERROR)

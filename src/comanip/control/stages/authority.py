@@ -8,6 +8,7 @@ from dataclasses import replace
 from comanip.config import Config
 from comanip.control.goals.next_goal import NextGoalWatch
 from comanip.control.load.carrier import Carrier
+from comanip.control.load.contact import ContactGuard
 from comanip.control.phases.base import Context, Done, Ending, Motion, Outcome, PhaseState
 from comanip.control.phases.calibrating import Calibrating
 from comanip.control.phases.guided import Released, Returning
@@ -85,6 +86,7 @@ class Authority:
         self.liveness = Liveness(config.limits)
         self._limiter = Limiter(copy.deepcopy(arm), config)  # Strategies get the original.
         self._bare_arm, self.carrier, self._handling = arm, Carrier(config), Handling()
+        self._contact = ContactGuard()
         self._context = Context(arm, config, profile, self._limiter, Motion(config), self.carrier)
         self._current: PhaseState | None = None  # None until there is a state to hold
         self._strategy = find_strategy(config.task.strategy)
@@ -187,6 +189,8 @@ class Authority:
         current = self._current
         turning = Turning(current.is_turnable, self._strategy is not Strategy, current.goal_pose)
         spring = self._find_spring(current, state)
+        if not current.holds:
+            spring = self._contact.soften(state, spring, self.carrier.holding)
         command = self._limiter.command(dt, state, spring, current.holds, turning)
         self._outbox.append(command)
         self.carrier.last_command = command

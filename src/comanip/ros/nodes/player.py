@@ -38,7 +38,7 @@ class PlayerNode(ComanipNode):
         self._description = self.create_publisher(
             ros_class(STRING), self.options.description_topic, qos(Delivery.LATCHED, 1)
         )
-        self.offer(m.JointSample, m.KnownGoals, m.Guess, m.Home)
+        self.offer(m.JointSample, m.WrenchSample, m.KnownGoals, m.Guess, m.Home)
         self._beating: set[str] = set()
         self._phase: m.Phase | None = None
         self._recorded_phase = m.Phase.READY  # A bag without phases is armed throughout.
@@ -92,7 +92,7 @@ class PlayerNode(ComanipNode):
                 self._choose("task.strategy", message.name)
             case m.TaskChoice():
                 self._choose("task.name", message.name)
-            case m.KnownGoals() | m.Guess() | m.Home():
+            case m.WrenchSample() | m.KnownGoals() | m.Guess() | m.Home():
                 self.say(message)
 
     def _choose(self, name: str, value: str) -> None:

@@ -54,7 +54,7 @@ class Playback:
         repeated = OPERATED + ((m.TaskChoice,) if len(tasks) > 1 else ())
         self._kinds = {
             topic: kind
-            for kind in repeated + (TOLD if self.setup.told else ())
+            for kind in (m.WrenchSample, *repeated) + (TOLD if self.setup.told else ())
             if (
                 topic := find_near(bag, self._joint_topic, TOPICS[kind].name, TOPICS[kind].ros_type)
             )
@@ -114,10 +114,13 @@ class Playback:
     def _read_joints(self, sample: m.JointSample, stamp: float) -> Iterator[m.JointSample]:
         names = self.setup.arm.joint_names
         try:
-            position = np.take(sample.position, _locate(names, sample.names))
+            order = _locate(names, sample.names)
+            position = np.take(sample.position, order)
         except (InputError, IndexError):
             return  # A gripper shares the topic.
-        yield m.JointSample(stamp, names, position)
+        has_speeds = len(sample.velocity) == len(sample.names)
+        speeds = np.take(sample.velocity, order) if has_speeds else m.UNREPORTED
+        yield m.JointSample(stamp, names, position, speeds)
 
     def _read_ours(self, kind: type, ros: object) -> Iterator[object]:
         try:

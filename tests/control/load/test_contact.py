@@ -1,0 +1,21 @@
+import numpy as np
+from control.load.test_gripping import lifted
+
+from comanip.messages import KnownGoals, Phase, Reason, Release, Request
+from comanip.model import GRAVITY
+
+
+def test_a_load_that_is_led_into_the_table_is_not_pressed_down_and_nothing_yields():
+    loop = lifted(1.0, {"task.name": "handover", "task.strategy": "one_shot"})
+    loop.send(KnownGoals(loop.rig.hand.position - np.array([[0, 0, 0.17]]), np.array([0.02])))
+    loop.send(Request.START_HANDOVER)
+    heard, presses, heights = [], [], []
+    for _ in range(2500):
+        heard += loop.step()
+        presses.append(GRAVITY - loop.rig.spring_force[2] - loop.rig.law.support[2])
+        heights.append(loop.rig.physics.box.pose.translation[2])
+    landed = int(np.argmax(np.array(heights) < min(heights) + 0.001))
+    assert 0 < landed < 1500 and max(presses[landed + 60 :]) < 10
+    assert np.ptp(heights[landed:]) < 0.005 and Phase.WEIGHING not in heard
+    reasons = {message.reason for message in heard if isinstance(message, Release)}
+    assert not reasons & {Reason.YIELDED, Reason.FAULT}
