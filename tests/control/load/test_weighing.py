@@ -81,7 +81,7 @@ def test_a_wall_is_no_load():
     ("error", "values"),
     [
         (0.3, {"sim.arm": "smooth"}),
-        (0.5, {}),
+        (0.3, {}),
         (0.3, {"sim.arm": "ideal", "controller.name": "franka_example"}),
         (-0.3, {"sim.arm": "ideal", "controller.name": "mayr", **PAYLOAD}),
         (-1.5, PAYLOAD),

@@ -12,6 +12,7 @@ ABRUPT = 0.7  # of the force that is there after the step
 FADING, GROWING, SIDEWAYS = 0.6, 1.3, 0.35  # of the step: how the force may change, and lean
 SUSPICION, CONFIRMATION = 0.15, 0.8  # N·s
 LONGEST_TAP = 0.09  # s; nothing shorter is confirmed
+STUCK_TIME = 0.8  # s after which a small step counts, although friction holds the arm
 SETTING_OFF = 0.008  # m/s that the step must add to the hand's speed, along itself
 
 KNOCK, KNOCK_TIME = 6.0, 0.15  # at least this many N, for at most this many s
@@ -38,7 +39,9 @@ class LoadStepWatch:
         force, waited = float(state.force[2]), state.stamp - self._began
         along = math.copysign(1, force)
         gained = along * (state.velocity[2] - before.velocity[2])
-        if gained < SETTING_OFF or along * state.velocity[2] < -gained:
+        moves = gained > SETTING_OFF and along * state.velocity[2] > -gained
+        sticks = abs(force) < LARGE_STEP and waited > STUCK_TIME
+        if not (moves or sticks):
             return None
         if waited < max(LONGEST_TAP, CONFIRMATION / abs(force)):
             self.suspected = force if waited * abs(force) > SUSPICION else 0.0
