@@ -11,6 +11,9 @@ from comanip.own_libraries import prefer_own_libraries
 if TYPE_CHECKING:
     from comanip.config import Config as Config
     from comanip.config import load_config as load_config
+    from comanip.inference.goal.estimator import Estimator as Estimator
+    from comanip.inference.goal.estimator import GoalEstimate as GoalEstimate
+    from comanip.inference.goal.estimator import MeasuredForce as MeasuredForce
     from comanip.inference.goal.posterior import GoalEstimator as GoalEstimator
     from comanip.inference.goal.priors import guess_prior as guess_prior
     from comanip.inference.goal.priors import known_goals_prior as known_goals_prior
@@ -29,7 +32,10 @@ prefer_own_libraries()
 _HOMES = {
     "Arm": "model.arm",
     "Config": "config",
+    "Estimator": "inference.goal.estimator",
+    "GoalEstimate": "inference.goal.estimator",
     "GoalEstimator": "inference.goal.posterior",
+    "MeasuredForce": "inference.goal.estimator",
     "Plan": "planning.plan",
     "Planner": "planning.planner",
     "Profile": "inference.profile",

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from comanip.benchmarks.rows import Row, Run
-from comanip.inference.fitting.arm_drag import add_arm_drag
 from comanip.inference.goal.methods import infer_goals
 from comanip.inference.goal.scoring import score
 from comanip.inference.onset import OnsetDetector
@@ -45,7 +44,6 @@ def measure_changes(run: Run, reaches: Sequence[Reach]) -> Iterator[Row]:
 
     changes: list[tuple[str, float, Callable[[Reach], Reach]]] = [
         ("As recorded", 1, lambda reach: reach),
-        ("Dragging an arm", 1, lambda reach: add_arm_drag(reach, random)),
         ("Every third sample", 1, thin),
         ("0.5 mm of noise", 1, add_noise),
         ("Twice as fast", 0.5, lambda reach: reach.stretch(0.5)),

@@ -14,7 +14,8 @@ from comanip.inference.fitting.profile import fit_profile, is_usable
 from comanip.inference.goal.methods import infer_goals
 from comanip.inference.goal.posterior import GoalEstimator
 from comanip.inference.goal.priors import known_goals_prior
-from comanip.inference.goal.scoring import REGION_LIMIT, SAME_GOAL, squared_distance
+from comanip.inference.goal.region import REGION_LIMIT
+from comanip.inference.goal.scoring import SAME_GOAL, squared_distance
 from comanip.inference.profile import Profile
 from comanip.settings.inference import InferenceSettings
 from comanip.tables.reach import Reach

@@ -6,7 +6,7 @@ import numpy as np
 
 from comanip.benchmarks.rows import Row, Run, timed
 from comanip.inference.goal.posterior import GoalEstimator
-from comanip.inference.goal.priors import PAST_GOALS, Prior, known_goals_prior, learned_prior
+from comanip.inference.goal.priors import Prior, known_goals_prior
 from comanip.inference.onset import OnsetDetector
 from comanip.model.minimum_jerk import minimum_jerk_progress
 from comanip.tables.reach_files import MAX_GOALS
@@ -25,7 +25,6 @@ def measure(run: Run) -> Iterator[Row]:
         ("no prior, a 60 s path", 60, Prior()),
         ("15 known goals", 1, known_goals_prior(goals[:15], widths[:15], settings)),
         (f"{MAX_GOALS} known goals", 1, known_goals_prior(goals, widths, settings)),
-        (f"{PAST_GOALS} past trials", 1, learned_prior(goals[:PAST_GOALS], settings)),
     ]
     for name, duration, prior in cases:
         t = np.arange(duration * RATE) / RATE

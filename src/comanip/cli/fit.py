@@ -55,10 +55,10 @@ def fit(
 ) -> None:
     """Fit a profile to the reaches in FILES, which are reach files or bags.
 
-    It adapts the shipped profile, or the one given with --profile. Twenty reaches are enough for
-    one operator. A reach's goal is taken from the goal columns, or else is where it ends.
+    It adapts the shipped profile, or the one given with --profile. Ten to twenty reaches are enough
+    for one operator. A reach's goal is taken from the goal columns, or else is where it ends.
     """
-    from comanip.inference.fitting.profile import FOLDS, cross_validate, fit_profile
+    from comanip.inference.fitting.profile import FOLDS, Check, cross_validate, fit_profile
     from comanip.inference.fitting.transition import read_transition_table
 
     check_unused(out)
@@ -66,6 +66,7 @@ def fit(
         raise InputError(f"Cannot write to the folder {out.parent}. Choose another --out.")
     config = load_config(*config_files, overrides=overrides)
     base, width = config.load_profile(), config.inference.width
+    observed = config.inference.observation_time
     points = read_transition_table(transitions) if transitions else []
     for file in reversed(config_files):
         overrides = read_parameter_file(file) | overrides
@@ -83,20 +84,31 @@ def fit(
         source = f"{len(reaches)} reaches of {people} {'person' if people == 1 else 'people'}"
         names = ", ".join(file.name for file in files[:3]) + (", …" if len(files) > 3 else "")
         save_profile(profile.model_copy(update={"source": f"{source} in {names}"}), out)
-        checks = (
-            []
-            if no_check
-            else cross_validate(reaches, base, width, from_scratch, lambda s: show(1 + FOLDS * s))
-        )
+        check = Check([], None)
+        if not no_check:
+            check = cross_validate(
+                reaches, base, config.inference, from_scratch, lambda s: show(1 + FOLDS * s)
+            )
 
     if as_json:
         result = {"profile": str(out), "reaches": len(reaches), "subjects": people}
-        print_json(result | {"held_out": list(map(asdict, checks)), "verdict": _judge(checks)})
+        print_json(
+            result
+            | {"held_out": list(map(asdict, check.comparisons))}
+            | {"verdict": _judge(check.comparisons)}
+            | {"observation_time": observed, "better_observation_time": check.better_time}
+        )
         return
     click.echo(f"Fitted {source}.")
     if profile.transition == base.transition:
         click.echo("The transition model is kept: it takes 15 reaches of one distance and width.")
-    _print_checks(checks)
+    _print_checks(check.comparisons)
+    if check.better_time is not None:
+        gain = "be more accurate" if check.better_time > observed else "leave more to help with"
+        click.echo(
+            f"An estimate at {check.better_time:g} s would {gain} than one at {observed:g} s: "
+            f"set inference.observation_time to {check.better_time:g}."
+        )
     click.echo(f"\nWrote {out}. Use it with --profile {out}, or profile:={out.resolve()}")
 
 

@@ -24,7 +24,7 @@ from comanip.tables.reach_files import MAX_REACH
 MAX_ELAPSED = 60  # s
 MAX_LISTED = 20  # trials that are printed for people
 NO_GUESS = (
-    "The paper's estimator needs a guess. Where there is none, it gets the profile's median "
+    "The paper's estimator needs a guess. Where there is none, it gets the profile's usual "
     "distance along the hand's heading. Give your own with --guess or --goals."
 )
 
@@ -48,7 +48,11 @@ def _parse_time(context: click.Context, option: click.Parameter, text: str | Non
     metavar="SECONDS|end",
     help="Estimate this long after onset, or from the whole path. Default: t_o, 0.2 s.",
 )
-@click.option("--method", type=click.Choice(METHODS), help="Default: posterior.")
+@click.option(
+    "--method",
+    metavar="NAME",
+    help=f"{', '.join(METHODS)}, or your own estimator as module:Class. Default: posterior.",
+)
 @click.option("--goals", type=EXISTING_FILE, help="Known goals, in FILE's frame: x, y, z, width.")
 @click.option(
     "--guess", type=float, nargs=3, metavar="DX DY DZ", help="A rough goal, in m from each start."
@@ -56,7 +60,7 @@ def _parse_time(context: click.Context, option: click.Parameter, text: str | Non
 @click.option(
     "--prior",
     type=click.Choice(get_args(PriorKind)),
-    help="`learned` expects the places where the subject's earlier reaches ended.",
+    help="`learned`, the default, follows each subject's earlier reaches. `none` does not.",
 )
 @reach_options
 @json_option
@@ -78,8 +82,6 @@ def infer(
     """
     chosen = {"goals_file": goals and str(goals), "guess": guess, "prior": prior}
     given = {f"inference.{name}": value for name, value in chosen.items() if value}
-    if len(given) > 1:
-        raise click.UsageError("Give one of --goals, --guess and --prior.")
     settings = config.with_values(given).inference
     method, at = method or settings.method, at or settings.observation_time
     reaches = config.read_reaches(file)

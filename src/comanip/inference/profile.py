@@ -9,13 +9,13 @@ from pydantic import ValidationError
 
 from comanip.errors import InputError
 from comanip.folders import new_file
-from comanip.inference.goal.model import GoalModel
+from comanip.inference.goal.model import GoalModel, migrate_goal_model
 from comanip.inference.transition import TransitionModel
 from comanip.settings.declaration import Section
 from comanip.settings.planner import MotorModel
 from comanip.yaml_files import read_yaml
 
-PROFILE_VERSION = 1
+PROFILE_VERSION = 2
 DEFAULT_PROFILE = Path(__file__).with_name("default_profile.yaml")
 SIGNIFICANT_DIGITS = 4
 
@@ -38,7 +38,7 @@ def load_profile(path: Path | str | None = None) -> Profile:
 def parse_profile(document: object, origin: str) -> Profile:
     """Check a profile's plain form, as `Profile.model_dump` gives it. Messages name `origin`."""
     version = document.get("profile_version") if isinstance(document, dict) else None
-    if not isinstance(version, int) or version < 1:
+    if not (isinstance(document, dict) and isinstance(version, int) and version >= 1):
         raise InputError(
             f"{origin} is not a profile: it has no profile_version. Run `comanip fit`."
         )
@@ -48,6 +48,9 @@ def parse_profile(document: object, origin: str) -> Profile:
             f"{PROFILE_VERSION}. Upgrade comanip, or fit the profile again."
         )
     try:
+        if version == 1:
+            goal = migrate_goal_model(document.get("goal"))
+            document = document | {"profile_version": PROFILE_VERSION, "goal": goal}
         return Profile.model_validate(document)
     except ValidationError as error:
         problems = "; ".join(

@@ -1,12 +1,12 @@
 """Where people switch from transport to correction: a Gaussian process on distance and width.
 
-scikit-learn fits it (transition_fit.py). Predicting takes only NumPy, so a node starts quickly.
+scikit-learn fits it (fitting/transition.py). Predicting takes only NumPy, so a node starts quickly.
 """
 
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from comanip.arrays import Array
+from comanip.arrays import Array, check_number
 from comanip.settings.declaration import Section
 
 ARM_LENGTH = 0.584  # m: the mean of the recorded subjects
@@ -36,6 +36,8 @@ class TransitionModel(Section):
 
         Outside the data the fraction stays at the nearest edge's value, while the std grows.
         """
+        distance = check_number("distance", distance, at_least=0)
+        width = check_number("width", width, at_least=0)
         known = to_inputs(self.points)
         asked = np.array([distance / self.arm_length, np.log2(max(width, 1e-6))])
         edge = np.clip(asked, known.min(axis=0), known.max(axis=0))

@@ -14,8 +14,8 @@ class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-def parameter(default: Any, unit: str, description: str, **bounds: float) -> Any:
-    """Declare a parameter. `unit` is empty where there is none; `bounds` are ge, gt, le and lt."""
+def parameter(default: Any, unit: str, description: str, **bounds: float | str) -> Any:
+    """Declare a parameter. `unit` is empty where there is none; `bounds` are pydantic's, as ge."""
     constraints: dict[str, Any] = bounds
     return Field(default, description=description, json_schema_extra={"unit": unit}, **constraints)
 

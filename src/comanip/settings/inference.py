@@ -4,7 +4,6 @@ from typing import Literal
 
 from comanip.settings.declaration import Section, Vector3, parameter
 
-Method = Literal["posterior", "paper"]
 PriorKind = Literal["none", "learned"]
 
 
@@ -26,16 +25,17 @@ class OnsetSettings(Section):
 class InferenceSettings(Section):
     """How the goal is estimated, and what is known about it beforehand."""
 
-    method: Method = parameter(
+    method: str = parameter(
         "posterior",
         "",
-        "`posterior` uses the whole path; `paper` is the paper's, and needs a guess.",
+        "`posterior`; `paper`, which needs a guess; or your own estimator, as module:Class.",
+        pattern=r"^(posterior|paper|[\w.]+:[\w.]+)$",
     )
     observation_time: float = parameter(
         0.2, "s", "Time from onset to the first estimate, t_o.", gt=0, le=10
     )
     prior: PriorKind = parameter(
-        "none", "", "Without known goals or a guess: `none`, or `learned` from past trials."
+        "learned", "", "`learned` follows the operator's pace, distances and places; or `none`."
     )
     guess: Vector3 = parameter(
         (0.0, 0.0, 0.0), "m", "A rough goal, as an offset from the hand's start. Zero means none."

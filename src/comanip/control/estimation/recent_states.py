@@ -13,7 +13,7 @@ class RecentStates:
         self._capacity = capacity
         self._states: list[State] = []
         self._stamps = np.empty(2 * capacity)
-        self._positions = np.empty((2 * capacity, 3))
+        self._positions, self._forces = np.empty((2, 2 * capacity, 3))
 
     def add(self, state: State) -> None:
         """A repeated state is ignored, and one from the past starts the record again."""
@@ -25,8 +25,10 @@ class RecentStates:
             del self._states[: self._capacity]
             self._stamps[: self._capacity] = self._stamps[self._capacity :]
             self._positions[: self._capacity] = self._positions[self._capacity :]
+            self._forces[: self._capacity] = self._forces[self._capacity :]
         self._stamps[len(self._states)] = state.stamp
         self._positions[len(self._states)] = state.position
+        self._forces[len(self._states)] = state.force
         self._states.append(state)
 
     def get_path(self, since: float) -> tuple[Array, Array]:
@@ -34,6 +36,11 @@ class RecentStates:
         stamps = self._stamps[: len(self._states)]
         first = int(np.searchsorted(stamps, since))
         return stamps[first:], self._positions[first : len(stamps)]
+
+    def get_forces(self, count: int) -> tuple[Array, float]:
+        """The last so many forces on the hand, and the spread of the latest one's error."""
+        held = len(self._states)
+        return self._forces[held - count : held], self._states[-1].force_spread
 
     def get_state(self, stamp: float) -> State | None:
         """The last state at or before a stamp."""

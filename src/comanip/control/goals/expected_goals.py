@@ -4,7 +4,7 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
-from comanip.inference.goal.priors import PriorSource
+from comanip.inference.goal.priors import PriorSource, guess_prior, known_goals_prior
 from comanip.inference.profile import Profile
 from comanip.messages import PLANNING_PHASES, Guess, KnownGoals, Phase
 from comanip.model.arm import Arm
@@ -18,7 +18,7 @@ class ExpectedGoals(PriorSource):
     """
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
-        super().__init__(profile, config.inference)
+        super().__init__(config.inference)
         self.problem = ""
         self._arm = arm
         self._usual_width = config.inference.width
@@ -37,7 +37,7 @@ class ExpectedGoals(PriorSource):
                 self._take_guess(message)
             case KnownGoals():
                 self._known_goals = message
-                self.set_known_goals(message.positions, message.widths)
+                self.known = known_goals_prior(message.positions, message.widths, self._settings)
                 if not len(message.widths):
                     self._drop_guess()
             case Phase.OBSERVING:
@@ -54,16 +54,15 @@ class ExpectedGoals(PriorSource):
         if self._published:
             is_elsewhere = np.linalg.norm(self._published.position - start) > self._usual_width
             return self._published if is_elsewhere else None
-        prior = self.choose(start)
-        is_given = prior.widths is not None or any(self._settings.guess)  # not merely learned
+        prior = self.choose(start) if self.known.widths is None else self.known
         elsewhere = np.linalg.norm(prior.positions - start, axis=1) > self._usual_width
-        if not is_given or elsewhere.sum() != 1:
+        if elsewhere.sum() != 1:
             return None
         return Guess(prior.positions[elsewhere][0], prior.covariances[elsewhere][0])
 
     def find_width(self, start: Array, goal: Array) -> float:
         """The width of the known goal that an estimate means, or else the usual width."""
-        prior = self.choose(start)
+        prior = self.known
         if prior.widths is not None:
             distances = np.linalg.norm(prior.positions - goal, axis=1)
             if distances.min() < max(prior.widths[distances.argmin()], 2 * self._usual_width):
@@ -80,11 +79,14 @@ class ExpectedGoals(PriorSource):
             )
             return
         turn, origin = placement[:3, :3], placement[:3, 3]
-        self._published = Guess(origin + turn @ guess.position, turn @ guess.covariance @ turn.T)
-        self.set_guess(self._published.position, self._published.covariance)
+        # The topic's check has read the lower half alone.
+        given = np.tril(guess.covariance) + np.tril(guess.covariance, -1).T
+        position, covariance = origin + turn @ guess.position, turn @ given @ turn.T
+        self._published = Guess(position, covariance)
+        self.guess = guess_prior(position, covariance, self._settings)
 
     def _drop_guess(self) -> None:
-        self._published, self._guess, self.problem = None, None, ""
+        self._published, self.guess, self.problem = None, None, ""
 
 
 def _locate_frame(arm: Arm, name: str) -> Array | None:

@@ -8,10 +8,10 @@ from comanip.config import Config
 from comanip.control.estimation.recent_states import RecentStates
 from comanip.control.goals.assent import Assent, is_pushed
 from comanip.control.goals.expected_goals import ExpectedGoals
+from comanip.control.goals.operator_model import OperatorModel
 from comanip.control.goals.submovements import SubmovementDetector
 from comanip.control.strategies.registry import find_strategy
-from comanip.errors import PlanningError
-from comanip.inference.goal.posterior import GoalEstimator
+from comanip.errors import InputError, PlanningError
 from comanip.inference.profile import Profile
 from comanip.messages import (
     PLANNING_PHASES,
@@ -19,6 +19,7 @@ from comanip.messages import (
     GoalProbabilities,
     Guess,
     KnownGoals,
+    Labels,
     Onset,
     Pace,
     Phase,
@@ -31,7 +32,6 @@ from comanip.messages import (
 from comanip.model.arm import Arm
 
 MEMORY = 12.0  # s of the path
-LEAD_IN = 0.5  # s of it before the onset that an estimate sees
 ROUNDING = 1e-6  # s; stamps lose this much on their way through messages
 CERTAIN = 0.9  # the probability of a known goal that is not worth waiting for t_o to confirm
 
@@ -51,7 +51,7 @@ class GoalInference:
     Where it cannot give a goal, a `Solve` says why.
     """
 
-    inputs = (State, Onset, Start, Rest, Phase, StrategyChoice, Guess, KnownGoals)
+    inputs = (State, Onset, Start, Rest, Phase, StrategyChoice, Guess, KnownGoals, Labels)
     outputs = (Goal, GoalProbabilities, Pace, Solve)
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
@@ -60,11 +60,11 @@ class GoalInference:
         self._sample_time = 1 / config.task.rate
         self._strategy = find_strategy(config.task.strategy)
         self._expected = ExpectedGoals(arm, config, profile)
-        self._estimator = GoalEstimator(profile, config.inference)
         self._recent = RecentStates(round(MEMORY * config.task.rate))
+        self._operator = OperatorModel(profile, config.inference, self._recent)
         self._phase = Phase.DISARMED
         self._onset: Onset | None = None
-        self._in_trial = False
+        self._is_own_reach = False
         self._start: Start | None = None
         self._submovements: SubmovementDetector | None = None
         self._due = -math.inf
@@ -81,7 +81,7 @@ class GoalInference:
             case State():
                 self._recent.add(message)
                 if self._phase in PLANNING_PHASES:
-                    self._in_trial = True
+                    self._is_own_reach = self._start is None
                     return self._estimate_if_due(message) if self._strategy.plans else []
             case Onset():
                 self._onset, self._submovements = message, None
@@ -90,9 +90,9 @@ class GoalInference:
                 if not self._has_fired:
                     self._due = -math.inf
             case Rest():
-                if self._in_trial and self._onset:
-                    self._expected.add_past_goal(message.position)
-                self._onset, self._in_trial = None, False
+                return self._learn(message)
+            case Labels():
+                self._operator.meet(message.participant)
             case Phase():
                 self._phase = message
                 self._expected.note(message)
@@ -102,6 +102,16 @@ class GoalInference:
                 self._strategy = find_strategy(message.name)
             case Guess() | KnownGoals():
                 self._expected.note(message)
+        return []
+
+    def _learn(self, rest: Rest) -> list[object]:
+        onset = self._onset if self._is_own_reach else None
+        self._onset, self._is_own_reach = None, False
+        try:
+            if onset:
+                self._operator.learn(onset.stamp)
+        except InputError as error:
+            return [Solve(rest.stamp, 0.0, str(error))]
         return []
 
     def _forget_trial(self) -> None:
@@ -145,10 +155,12 @@ class GoalInference:
         if only_if_certain and prior.widths is None:
             return []
         began = (self._submovements.onset if self._submovements else onset).stamp
-        t, positions = self._recent.get_path(began - LEAD_IN)
-        if len(t) < 2:
+        try:
+            estimate = self._operator.estimate(began, prior)
+        except InputError as error:
+            return [Solve(state.stamp, 0.0, str(error))]
+        if estimate is None:
             return []
-        estimate = self._estimator.estimate(t, positions, began, prior)
         chances = estimate.probabilities
         is_known = chances is not None and chances.argmax() < len(chances) - 1
         if chances is not None and only_if_certain and chances[:-1].max() < CERTAIN:

@@ -20,15 +20,16 @@ FITTED = {
     "discount_time": (1, 0.1, 1e3),
     "feedback_rate": (-1, 1e-2, 100),
     "rise_time": (1, 1e-3, 10),
+    "sideways_noise": (0, 1e-3, 1),
 }
 _POWERS, _LOWEST, _HIGHEST = np.array(list(FITTED.values())).T
 
 # Standard deviations of the logarithms of movement time, peak time and peak speed:
-MODEL_SPREAD = np.array([0.1, 0.06, 0.2])  # what the model is allowed to miss a condition by
-TRIAL_SPREAD = np.array([0.25, 0.3, 0.25])  # between one person's reaches
+MODEL_SPREAD = np.array([0.04, 0.08, 0.3])  # what the model is allowed to miss a condition by
+TRIAL_SPREAD = np.array([0.18, 0.19, 0.16])  # between one person's reaches
 # And of the logarithms of the parameters, once the overall pace is taken out:
 PRIOR_SPREAD = 1.0  # around the built-in values
-OPERATOR_SPREAD = 0.4  # around a profile's
+OPERATOR_SPREAD = 0.6  # around a profile's
 
 _PROBE = 0.1  # in the logarithms: far above the solver's tolerance
 _MAX_STEPS = 12

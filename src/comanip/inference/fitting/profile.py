@@ -1,17 +1,17 @@
 """Fitting a whole profile to reaches, and judging the fit on reaches that it has not seen."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from comanip.inference.fitting.goal import STEPS, fit_goal_model
 from comanip.inference.fitting.motor import fit_motor, score_motor
 from comanip.inference.fitting.transition import MAX_POINTS, fit_transition, measure_transitions
-from comanip.inference.goal.methods import Answer, infer_goals
-from comanip.inference.goal.model import GoalModel
-from comanip.inference.goal.scoring import score
-from comanip.inference.motor.model_reach import plan_model_reach, rebase
+from comanip.inference.goal.methods import infer_goals
+from comanip.inference.goal.model import GROUP_REACHES, GoalModel
+from comanip.inference.goal.posterior import GoalEstimator
+from comanip.inference.motor.model_reach import plan_model_reach
+from comanip.inference.motor.timing import weigh_alike
 from comanip.inference.profile import Profile
 from comanip.inference.transition import TransitionModel, TransitionPoint
 from comanip.settings.inference import InferenceSettings
@@ -22,8 +22,10 @@ MIN_DISTANCE = 0.02  # m
 MIN_SAMPLES = 8  # after the onset
 MIN_CONDITIONS = 6  # that make a transition model by themselves
 FOLDS = 2
-MOMENTS = (0.25, 0.35, 0.5)  # shares of the usual reach's duration at which estimates are judged
-MOTOR_SHARE = 0.4  # of a fit's time
+MAX_TAUGHT, MAX_JUDGED = 150, 200  # reaches
+OBSERVATION_TIMES = (0.1, 0.15, 0.2, 0.3, 0.4, 0.6, 0.8, 1.2, 1.6)  # s, that may be suggested
+WORTH_CHANGING = 0.05  # of a reach's distance
+AS_FITTED = InferenceSettings(prior="none")
 
 Progress = Callable[[float], object]
 
@@ -35,6 +37,14 @@ class Comparison:
     name: str
     before: float
     after: float
+
+
+@dataclass(frozen=True)
+class Check:
+    """`better_time` (s) is an observation time that serves these people clearly better, if any."""
+
+    comparisons: list[Comparison]
+    better_time: float | None
 
 
 def is_usable(reach: Reach) -> bool:
@@ -69,41 +79,61 @@ def fit_profile(
 def cross_validate(
     reaches: Sequence[Reach],
     base: Profile,
-    width: float,
+    settings: InferenceSettings,
     from_scratch: bool = False,
     progress: Progress = lambda share: None,
-) -> list[Comparison]:
+) -> Check:
     """Fit on one half and judge on the other, both ways round. People are kept in one half."""
     subjects = list(dict.fromkeys(reach.subject for reach in reaches))
     folds = np.array([subjects.index(reach.subject) for reach in reaches]) % FOLDS
     if np.bincount(folds, minlength=FOLDS).min() < len(reaches) / 4:
         # Not in turn, since people often reach to and fro.
         folds = np.random.default_rng(0).permutation(len(reaches)) % FOLDS
-    duration = np.median([reach.t[-1] - reach.onset_time for reach in reaches])
-    times = [round(share * duration, 2) for share in MOMENTS]
+    observed, width = settings.observation_time, settings.width
 
+    before: list[float] = []
+    after: dict[float, list[float]] = {time: [] for time in (observed, *OBSERVATION_TIMES)}
     judged: list[Reach] = []
-    answers: dict[tuple[float, int], list[Answer]] = {(t, s): [] for t in times for s in (0, 1)}
     motion = np.zeros(2)
     for fold in range(FOLDS):
         seen = [reach for reach, own in zip(reaches, folds, strict=True) if own != fold]
-        unseen = [
-            replace(r, goal=r.end) for r, own in zip(reaches, folds, strict=True) if own == fold
-        ]
+        unseen = [reach for reach, own in zip(reaches, folds, strict=True) if own == fold]
         fitted = _fit_motion(seen, base, width, from_scratch, _part(progress, fold, FOLDS))
-        judged += unseen
-        for (time, side), found in answers.items():
-            found += infer_goals(unseen, time, (base, fitted)[side], InferenceSettings())
         errors = [score_motor(p.motor, unseen, width)["path_error"] for p in (base, fitted)]
         motion += np.multiply(errors, len(unseen) / len(reaches))
-    goals = [
-        Comparison(
-            f"goal error at {time:g} s",
-            *(score(judged, answers[time, side])["median_error"] for side in (0, 1)),
-        )
-        for time in times
+        unseen = _sample(unseen, MAX_JUDGED)
+        judged += unseen
+        before += _measure_errors(unseen, observed, base)
+        for time, found in after.items():
+            found += _measure_errors(unseen, time, fitted)
+    goals = (float(np.median(errors)) for errors in (before, after[observed]))
+    comparisons = [
+        Comparison(f"goal error at {observed:g} s", *goals),
+        Comparison("planned path's error", *motion.tolist()),
     ]
-    return [*goals, Comparison("planned path's error", *motion.tolist())]
+    gains = {time: _measure_gain(judged, time, errors) for time, errors in after.items()}
+    best = max(gains, key=gains.__getitem__)
+    return Check(comparisons, best if gains[best] > gains[observed] + WORTH_CHANGING else None)
+
+
+def _measure_errors(reaches: Sequence[Reach], time: float, profile: Profile) -> list[float]:
+    goals = np.array([answer.goal for answer in infer_goals(reaches, time, profile, AS_FITTED)])
+    return np.linalg.norm(goals - [reach.end for reach in reaches], axis=1).tolist()
+
+
+def _measure_gain(reaches: Sequence[Reach], time: float, errors: Sequence[float]) -> float:
+    """The share of the way that the robot can still help with, less twice the estimate's error.
+
+    A person must resist a pull to the wrong place, and then make up for it.
+    """
+    left = np.array([np.linalg.norm(reach.end - reach.observe(time)[1][-1]) for reach in reaches])
+    return float(np.median((left - 2 * np.array(errors)) / [reach.distance for reach in reaches]))
+
+
+def _sample(reaches: Sequence[Reach], most: int) -> list[Reach]:
+    """In a random order, with every person, distance and width alike if some must go."""
+    count, random = min(len(reaches), most), np.random.default_rng(0)
+    return [reaches[i] for i in random.choice(len(reaches), count, False, weigh_alike(reaches))]
 
 
 def _part(progress: Progress, index: int, count: int) -> Progress:
@@ -114,12 +144,20 @@ def _fit_motion(
     reaches: Sequence[Reach], base: Profile, width: float, from_scratch: bool, progress: Progress
 ) -> Profile:
     start = None if from_scratch else base.motor
-    motor = fit_motor(reaches, width, start, lambda share: progress(MOTOR_SHARE * share))
-    reach = plan_model_reach(motor)
-    goal = GoalModel(model_reach=reach) if from_scratch else rebase(base.goal, reach)
+    motor = fit_motor(reaches, width, start, progress)
+    timing = plan_model_reach(motor)
+    goal = GoalModel(model_reach=timing)
+    if not from_scratch:
+        goal = base.goal.model_copy(update={"model_reach": timing})
     profile = base.model_copy(update={"motor": motor, "goal": goal})
-    shares = iter(np.linspace(MOTOR_SHARE, 1, STEPS))
-    goal = fit_goal_model(profile, reaches, from_scratch, lambda: progress(next(shares)))
+    estimator = GoalEstimator(profile, AS_FITTED)
+    for reach in _sample(reaches, MAX_TAUGHT):
+        estimator.learn(reach.t, reach.position, reach.onset_time)
+    goal = estimator.model
+    if len({reach.subject for reach in reaches}) > 1:
+        by_distance, count = sorted(goal.reaches), min(len(goal.reaches), GROUP_REACHES)
+        kept = [by_distance[int((i + 0.5) / count * len(by_distance))] for i in range(count)]
+        goal = goal.model_copy(update={"reaches": tuple(kept)})
     return profile.model_copy(update={"goal": goal})
 
 

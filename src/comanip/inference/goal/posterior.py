@@ -1,183 +1,180 @@
-"""The posterior over the goal, given the path so far.
+"""The posterior over the goal: what the path says, times the operator's habits and the prior."""
 
-The speed since the onset says how far the goal is, and the heading says where. Together they make
-a row of small clouds ahead of the hand, one for each length, which a prior then weighs.
-"""
-
-from dataclasses import dataclass
+import math
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from comanip.arrays import Array
-from comanip.inference.goal.hypotheses import LEFT_FLOOR
-from comanip.inference.goal.model import PROGRESS, USUAL_DISTANCE, Bearing
-from comanip.inference.goal.path_summary import PathSummary, summarise_path, unit
+from comanip.arrays import Array, check_array, check_number
+from comanip.errors import InputError
+from comanip.inference.goal.belief import EXTENTS, Belief, read_path
+from comanip.inference.goal.estimator import Estimator, GoalEstimate, LabEstimator, MeasuredForce
+from comanip.inference.goal.habits import Habits
+from comanip.inference.goal.model import MOMENTS, GoalModel
+from comanip.inference.goal.network import Network, load_network
+from comanip.inference.goal.path_summary import cut_path, measure
 from comanip.inference.goal.priors import Prior
-from comanip.inference.goal.remaining_distance import (
-    LENGTHS,
-    RemainingDistance,
-    RemainingDistanceEstimator,
-)
+from comanip.inference.goal.recalibration import Recalibration
+from comanip.inference.goal.region import compute_moment, find_median, fit_region
 from comanip.inference.profile import Profile
 from comanip.settings.inference import InferenceSettings
 
-BEARING_TAILS = 4  # Student's degrees of freedom
-WIDEST_BEARING = 0.4  # rad: the spread on a winding path, and for an unfamiliar kind of reach
-DETOUR = 0.15  # rad between the way so far and the straight line to the goal
-_CLOUD_PEAK = 0.0746  # that distribution's density at its centre, in three dimensions
-_CLOUD_DEPTHS = (0.07 * (LENGTHS + LEFT_FLOOR)) ** 2  # m², so that neighbours overlap
-_EYE = np.eye(3)
+SHORTEST_REACH = 0.02  # m, and
+QUICKEST_REACH = 0.05  # s: less is a knock, and teaches nothing
+FARTHEST = 1e6  # m or N, past which squares lose all precision
+NEGLIGIBLE = 1e-4  # the probability of an expected goal that does not move the estimate
 
 
-@dataclass(frozen=True, slots=True)
-class GoalEstimate:
-    """The goal (m), its covariance (m²), and the time (s) until 90 % of the way is done.
+class GoalEstimator(Estimator):
+    """`estimate` changes nothing. Only `learn` does, by narrowing it to one operator's habits."""
 
-    Among known goals `position` is the likeliest, while `mean` weighs them all. `probabilities`
-    has one entry per known goal, then one for a goal that is not on the list; it is None without
-    known goals. `pace` is 1 for the motor model's speed, and 0.5 for half of it. `width` is that
-    of the likeliest known goal, or else the settings' width.
-    """
+    def __init__(
+        self, profile: Profile, settings: InferenceSettings, network: Network | None = None
+    ) -> None:
+        super().__init__(profile, settings)
+        self._network = network or load_network()
+        self._habits = Habits(self._network, profile.goal.reaches)
+        self._recalibration = Recalibration(profile.goal.corrections)
 
-    position: Array
-    covariance: Array
-    probabilities: Array | None
-    width: float
-    remaining_time: float
-    pace: float
-    mean: Array
-
-
-class GoalEstimator:
-    """Estimates the goal from the path alone, with no state between calls."""
-
-    def __init__(self, profile: Profile, settings: InferenceSettings) -> None:
-        self._model = profile.goal
-        self._width = settings.width
-        self._floor = profile.goal.bearing.floor**2 * _EYE
-        self._remaining_distance = RemainingDistanceEstimator(profile.goal)
+    @property
+    def model(self) -> GoalModel:
+        """The profile's, with all that has been learned since but the places."""
+        reaches, corrections = tuple(self._habits.reaches), self._recalibration.corrections
+        return self.profile.goal.model_copy(update={"reaches": reaches, "corrections": corrections})
 
     def estimate(
-        self, t: Array, positions: Array, onset_stamp: float, prior: Prior | None = None
+        self,
+        t: ArrayLike,
+        positions: ArrayLike,
+        onset_stamp: float,
+        prior: Prior | None = None,
+        force: MeasuredForce | None = None,
     ) -> GoalEstimate:
-        """`t` (n,) and `positions` (n, 3) run from the onset, or before it, up to now."""
-        path = summarise_path(t, positions, onset_stamp)
-        way = self._remaining_distance.estimate(path)
-        direction, sideways = find_bearing(
-            self._model.bearing, path.heading, path.turn, LENGTHS, way.unfamiliarity
+        belief = self._recalibration.correct(self._read(*_check(t, positions, onset_stamp, force)))
+        if prior is not None and not isinstance(prior, Prior):
+            raise InputError("prior must come from known_goals_prior or guess_prior, or be None.")
+        if prior is None or not len(prior.weights):
+            prior = self._habits.expect_places(belief.start)
+        evidence = np.exp(belief.log_likelihood) * self._weigh_rows(belief)
+        weights = evidence * self._habits.weigh_distances(np.log(belief.distances))
+        anywhere = belief.to_clouds(weights)
+        if len(prior.weights):
+            found = self._weigh_goals(belief, evidence / weights.sum(), anywhere, prior)
+        else:
+            found = self._sum_up(*anywhere)
+
+        row = np.abs(belief.lengths - measure(found.position - belief.hand)).argmin()
+        distance = float(belief.distances[row])
+        duration = self._habits.refine_duration(
+            distance, belief.durations[row], belief.duration_spreads[row]
         )
-        position, covariance = self._estimate_anywhere(path, way, direction, sideways)
-        mean, probabilities, width = position, None, self._width
-        if prior is not None and len(prior.weights):
-            evidence, means, spreads = _weigh(prior, path, way, direction, sideways)
-            evidence *= _judge_detours(prior, path, way)
-            weights = np.append((1 - prior.unlisted) * prior.weights * evidence, prior.unlisted)
-            weights = (weights + 1e-300) / (weights + 1e-300).sum()
-            means = np.vstack([means, position])
-            mean = weights @ means
-            if prior.widths is None:
-                position = _find_median(means, weights)
-            else:
-                best = weights.argmax()
-                position, probabilities = means[best], weights
-                width = float(np.append(prior.widths, width)[best])
-            covariance = weights[-1] * covariance + np.einsum("n,nij->ij", weights[:-1], spreads)
-            covariance += (weights * (means - position).T) @ (means - position)
-        reach = self._model.model_reach
-        distance = path.travelled + np.linalg.norm(position - path.position)
-        pace = reach.duration * (distance / USUAL_DISTANCE) ** reach.slowing / way.duration
-        remaining = max(way.duration - path.elapsed, 0.0)
-        return GoalEstimate(
-            position, covariance, probabilities, width, remaining, float(pace), mean
+        pace = self.profile.goal.model_reach.compute_duration(distance) / duration
+        return replace(found, remaining_time=max(duration - belief.elapsed, 0.0), pace=pace)
+
+    def learn(
+        self,
+        t: ArrayLike,
+        positions: ArrayLike,
+        onset_stamp: float,
+        force: MeasuredForce | None = None,
+    ) -> None:
+        times, path, onset, forces, spread = _check(t, positions, onset_stamp, force)
+        first = min(int(times.searchsorted(onset)), len(times) - 1)
+        left = measure(path[first:] - path[-1])
+        duration = float(times[first + np.argmax(left <= 0.1 * left[0])] - onset)
+        if left[0] < SHORTEST_REACH or duration < QUICKEST_REACH:
+            return
+        for moment, elapsed in enumerate(MOMENTS):
+            if elapsed < duration:
+                seen = slice(times.searchsorted(onset + elapsed + 1e-6))
+                pushes = None if forces is None else forces[seen]
+                belief = self._read(times[seen], path[seen], onset, pushes, spread)
+                usual = self._habits.weigh_distances(np.log(belief.distances))
+                self._recalibration.learn(
+                    moment, belief, self._weigh_rows(belief) * usual, path[-1]
+                )
+        self._habits.add(path[first], path[-1].copy(), duration)
+
+    def _read(
+        self, t: Array, positions: Array, onset: float, forces: Array | None, spread: float
+    ) -> Belief:
+        return read_path(self._network, *cut_path(t, positions, onset, forces), spread)
+
+    def _weigh_rows(self, belief: Belief) -> Array:
+        paces = belief.distances, belief.durations, belief.duration_spreads
+        return EXTENTS * self._habits.weigh_paces(*paces)
+
+    def _sum_up(self, weights: Array, centres: Array, covariances: Array) -> GoalEstimate:
+        median = find_median(weights, centres, covariances)
+        region = fit_region(weights, centres, covariances, median)
+        return GoalEstimate(median, region, width=self.settings.width, mean=weights @ centres)
+
+    def _weigh_goals(
+        self, belief: Belief, evidence: Array, anywhere: tuple[Array, Array, Array], prior: Prior
+    ) -> GoalEstimate:
+        """`evidence` is each row's probability over the prior density of its log distance."""
+        variances = prior.covariances.trace(axis1=1, axis2=2) / 3 + 1e-6
+        volumes = 4 * np.pi * (measure(prior.positions - belief.start) ** 2 + variances) ** 1.5
+        factors = belief.compute_density(evidence, prior.positions, variances) * volumes
+        chances = prior.chances * np.append(factors + 1e-200, 1)
+        chances /= chances.sum()
+
+        # Within each expected goal, the path counts as one Gaussian.
+        shares, centres, covariances = anywhere
+        free = find_median(*anywhere)
+        used = chances[:-1] >= min(NEGLIGIBLE, chances[:-1].max())
+        places, spreads = prior.positions[used], prior.covariances[used]
+        gains = spreads @ np.linalg.inv(spreads + compute_moment(*anywhere, free))
+        places = places + (gains @ (free - places)[..., None])[..., 0]
+        weights = np.concatenate([chances[:-1][used], chances[-1] * shares])
+        clouds = (
+            weights,
+            np.vstack([places, centres]),
+            np.vstack([spreads - gains @ spreads, covariances]),
         )
+        if prior.widths is None:
+            return self._sum_up(*clouds)
 
-    def _estimate_anywhere(
-        self, path: PathSummary, way: RemainingDistance, direction: Array, sideways: Array
-    ) -> tuple[Array, Array]:
-        """The posterior's median, and the Gaussian around it that has the same 90 % region."""
-        near, middle, far = way.quantiles((0.04, 0.5, 0.96))
-        along = ((far - near) / 4) ** 2
-        across = 1.5 * way.probability @ sideways
-        covariance = across * _EYE + (along - across) * np.outer(direction, direction)
-        progress = path.travelled / (path.travelled + middle)
-        scale = np.interp(progress, PROGRESS, self._model.calibration)
-        return path.position + middle * direction, scale**2 * covariance + self._floor
-
-
-def find_bearing(
-    bearing: Bearing, heading: Array, turn: Array, lengths: Array, unfamiliarity: float = 0.0
-) -> tuple[Array, Array]:
-    """The direction to the goal, and the squared sideways scale (m²) at each of `lengths`."""
-    angle = bearing.spread**2 + bearing.turn_spread**2 * (turn**2).sum(axis=-1, keepdims=True)
-    angle = np.minimum(angle + unfamiliarity * WIDEST_BEARING**2, WIDEST_BEARING**2)
-    return unit(heading + bearing.bend * turn), angle * lengths**2 + bearing.floor**2
+        known = len(prior.widths)
+        probabilities = np.append(chances[:known], chances[known:].sum())
+        best = int(probabilities.argmax())
+        if best < known:
+            position, width = places[used[:best].sum()], float(prior.widths[best])
+        else:
+            others = slice(used[:known].sum(), None)
+            position = find_median(
+                weights[others] / weights[others].sum(), *(c[others] for c in clouds[1:])
+            )
+            width = self.settings.width
+        # A region would leap as a goal passes 90 %, and the robot's force with it.
+        covariance = compute_moment(*clouds, position)
+        return GoalEstimate(position, covariance, probabilities, width, mean=weights @ clouds[1])
 
 
-def _weigh(
-    prior: Prior, path: PathSummary, way: RemainingDistance, direction: Array, sideways: Array
-) -> tuple[Array, Array, Array]:
-    """For each expected goal: its Bayes factor against any goal, its mean and its covariance."""
-    used = way.likelihood > 1e-5 * way.likelihood.max()
-    sideways, lengths = sideways[used, None], LENGTHS[used, None]
-    extra = _CLOUD_DEPTHS[used, None] + sideways[0] - sideways
-    # On a goal's own axes, its covariance plus a cloud's is a diagonal plus `extra` times ddᵀ.
-    # The arrays are (axis, cloud, goal).
-    variances, axes = prior.principal_axes
-    d = (direction @ axes).T[:, None]
-    start = np.einsum("ni,nij->jn", path.position - prior.positions, axes)[:, None]
-    offsets = start + lengths * d
-    precisions = 1 / (variances.T[:, None] + sideways)
-    pulled = precisions * d
-    stretch = 1 + extra * _dot(pulled, d)
-    solved = precisions * offsets - pulled * (extra * _dot(pulled, offsets) / stretch)
-    squares = _dot(solved, offsets)
-    density = np.sqrt(precisions.prod(axis=0) / stretch)
-    density *= (1 + squares / BEARING_TAILS) ** (-(BEARING_TAILS + 3) / 2)
-    joint = _CLOUD_PEAK * way.likelihood[used, None] * density + 1e-200
-    evidence = joint.sum(axis=0)
-
-    shares = joint / evidence
-    # A cloud that misses a goal widely was one of the wide ones, and pulls on it that much less.
-    trust = np.minimum((BEARING_TAILS + 3) / (BEARING_TAILS + squares), 1)
-    shares *= trust
-    shift = variances.T * _sum_clouds(shares, solved)
-    narrowing = _sum_clouds(shares, precisions) - _sum_clouds(shares * extra / stretch, pulled**2)
-    scatter = _sum_clouds(shares * trust, solved**2)
-    spread = variances.T + variances.T**2 * (scatter - narrowing) - shift**2
-    means = prior.positions + np.einsum("nij,jn->ni", axes, shift)
-    return evidence, means, (axes * spread.T[:, None]) @ axes.transpose(0, 2, 1)
+def make_estimator(profile: Profile, settings: InferenceSettings) -> Estimator:
+    """A lab's own if `settings.method` names one, or else the posterior."""
+    if ":" in settings.method:
+        return LabEstimator(settings.method, profile, settings)
+    return GoalEstimator(profile, settings)
 
 
-def _dot(left: Array, right: Array) -> Array:
-    return np.einsum("acg,acg->cg", left, right)
-
-
-def _sum_clouds(weights: Array, values: Array) -> Array:
-    return np.einsum("cg,acg->ag", weights, values)
-
-
-def _judge_detours(prior: Prior, path: PathSummary, way: RemainingDistance) -> Array:
-    """A factor of at most 1 for each expected goal, for how straight the way to it has been.
-
-    The clouds follow the last heading alone. By itself that would let a small late correction
-    speak for a goal that the whole reach has ignored.
-    """
-    routes = prior.positions - path.position + path.chord
-    distances = (routes**2).sum(axis=1) + 1e-9
-    angles = ((unit(routes) - unit(path.chord)) ** 2).sum(axis=1)
-    scale = (
-        DETOUR**2
-        + way.unfamiliarity * WIDEST_BEARING**2
-        + prior.principal_axes[0][:, -1] / distances
-    )
-    done = np.minimum(np.sqrt(path.chord @ path.chord / distances), 1)
-    return (1 + angles / scale / BEARING_TAILS) ** (-done * (BEARING_TAILS + 2) / 2)
-
-
-def _find_median(points: Array, weights: Array) -> Array:
-    """The point of least expected distance, by Weiszfeld's iteration."""
-    centre = weights @ points
-    for _ in range(6):
-        pulls = weights / np.sqrt(((points - centre) ** 2).sum(axis=1) + 1e-5)
-        centre = pulls @ points / pulls.sum()
-    return centre
+def _check(
+    t: ArrayLike, positions: ArrayLike, onset_stamp: float, force: MeasuredForce | None
+) -> tuple[Array, Array, float, Array | None, float]:
+    times = check_array("t", t, (None,))
+    path = check_array("positions", positions, (len(times), 3))
+    onset = check_number("onset_stamp", onset_stamp)
+    if not len(times) or (times[1:] < times[:-1]).any():
+        raise InputError("t must hold one time or more, in rising order.")
+    if not times[0] - FARTHEST < onset <= times[-1]:
+        raise InputError(
+            f"onset_stamp is {onset:g}, but t runs from {times[0]:g} to {times[-1]:g}. Give both "
+            "on one clock, in seconds."
+        )
+    if np.abs(path).max() > FARTHEST:
+        raise InputError(f"positions holds {np.abs(path).max():g}. Give metres.")
+    if force is None or force.spread == math.inf:
+        return times, path, onset, None, math.inf
+    forces = check_array("force.values", force.values, path.shape).clip(-FARTHEST, FARTHEST)
+    return times, path, onset, forces, check_number("force.spread", force.spread, at_least=0)

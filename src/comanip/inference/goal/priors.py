@@ -1,28 +1,26 @@
-"""What is known about the goal before the hand moves."""
+"""What is known about the goal before the hand moves, or from elsewhere than its path."""
 
-from collections import deque
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from comanip.arrays import Array
-from comanip.inference.profile import Profile
+from comanip.arrays import Array, check_array
+from comanip.errors import InputError
 from comanip.settings.inference import InferenceSettings
 from comanip.tables.goal_files import read_goal_file
 
 PLACEMENT_ERROR = 0.003  # m: how well a taught or measured goal is known
-PAST_GOAL_SPREAD = 0.015  # m: how far apart two reaches for one goal end
-PAST_GOALS = 60  # the trials that are remembered
-RECENCY = 0.97  # the weight of a trial against the next
+ANYWHERE = 2.0  # 1/m³: the density of a goal about which nothing is known
+LEAST_LIKELIHOOD = 0.01  # of the greatest, so that the path can still overrule outside evidence
 
 
 @dataclass(frozen=True, eq=False)
 class Prior:
     """Gaussians around expected goals, and the chance `unlisted` of any other goal.
 
-    `positions` is (n, 3), `covariances` (n, 3, 3), and `weights` (n,) sums to 1. `widths` (n,) is
-    given for known goals only, and only they get a probability each in the estimate.
+    `positions` is (n, 3), `covariances` (n, 3, 3), and `weights` (n,) sums to 1. The known goals
+    come first. Only they have `widths`, and get a probability each in the estimate.
     """
 
     positions: Array = field(default_factory=lambda: np.empty((0, 3)))
@@ -31,74 +29,96 @@ class Prior:
     widths: Array | None = None
     unlisted: float = 1.0
 
-    @cached_property
-    def principal_axes(self) -> tuple[Array, Array]:
-        """Each covariance's variances (n, 3), and its axes as columns (n, 3, 3)."""
-        variances, axes = np.linalg.eigh(self.covariances)
-        return np.maximum(variances, 1e-8), axes
+    @property
+    def chances(self) -> Array:
+        """Of each expected goal, and last of any other."""
+        return np.append((1 - self.unlisted) * self.weights, self.unlisted)
+
+    def with_likelihoods(self, likelihoods: ArrayLike) -> "Prior":
+        """Weigh the known goals by outside evidence, such as gaze. Only ratios matter.
+
+        There is one value for each, and optionally one for any other goal, by default their mean.
+        """
+        known = 0 if self.widths is None else len(self.widths)
+        values = check_array("likelihoods", likelihoods, (known,), (known + 1,))
+        if not known or values.min() < 0 or values.max() == 0:
+            raise InputError("Likelihoods need known goals, none below 0, and one above it.")
+        values = np.maximum(values / values.max(), LEAST_LIKELIHOOD)
+        other = values[known] if len(values) > known else values.mean()
+        others = np.full(len(self.weights) + 1 - known, other)
+        return self._with_chances(self.chances * np.append(values[:known], others))
+
+    def with_guess(self, guess: "Prior") -> "Prior":
+        """Known goals near a guess get likelier, and so does a new goal there."""
+        offsets, spreads = self.positions - guess.positions, self.covariances + guess.covariances
+        squares = (offsets[:, None] @ np.linalg.solve(spreads, offsets[..., None])).ravel()
+        nearness = np.exp(-squares / 2) / np.sqrt(np.linalg.det(2 * np.pi * spreads)) / ANYWHERE
+        known = self.chances[:-1] * ((1 - guess.unlisted) * nearness + guess.unlisted + 1e-9)
+        return replace(
+            self,
+            positions=np.vstack([self.positions, guess.positions]),
+            covariances=np.vstack([self.covariances, guess.covariances]),
+        )._with_chances(np.append(known, self.unlisted * guess.chances))
+
+    def _with_chances(self, chances: Array) -> "Prior":
+        weights, unlisted = chances[:-1] / chances[:-1].sum(), chances[-1] / chances.sum()
+        return replace(self, weights=weights, unlisted=float(unlisted))
 
 
-def guess_prior(position: Array, covariance: Array, settings: InferenceSettings) -> Prior:
+def guess_prior(position: ArrayLike, covariance: ArrayLike, settings: InferenceSettings) -> Prior:
     """One rough guess: a position (m) and its covariance (m²)."""
-    return Prior(position[None], covariance[None], np.ones(1), None, settings.unlisted_probability)
+    place, spread = check_array("position", position, (3,)), check_covariance(covariance)
+    return Prior(place[None], spread[None], np.ones(1), None, settings.unlisted_probability)
 
 
-def known_goals_prior(positions: Array, widths: Array, settings: InferenceSettings) -> Prior:
+def known_goals_prior(
+    positions: ArrayLike, widths: ArrayLike, settings: InferenceSettings
+) -> Prior:
     """Equally likely goals (n, 3) with full widths (n,), in m. An empty list gives no prior."""
-    if len(positions) == 0:
+    places = check_array("positions", positions, (None, 3), (0,))
+    sizes = check_array("widths", widths, (len(places),))
+    if len(places) == 0:
         return Prior()
-    covariances = ((widths / 4) ** 2 + PLACEMENT_ERROR**2)[:, None, None] * np.eye(3)
-    weights = np.full(len(positions), 1 / len(positions))
-    return Prior(positions, covariances, weights, widths, settings.unlisted_probability)
+    if sizes.min() < 0:
+        raise InputError(f"widths holds {sizes.min():g}. A width is not negative.")
+    covariances = ((sizes / 4) ** 2 + PLACEMENT_ERROR**2)[:, None, None] * np.eye(3)
+    weights = np.full(len(places), 1 / len(places))
+    return Prior(places, covariances, weights, sizes, settings.unlisted_probability)
 
 
-def learned_prior(past_goals: Array, settings: InferenceSettings) -> Prior:
-    """Where earlier reaches ended (n, 3), oldest first. New goals stay as likely as they were."""
-    count = len(past_goals)
-    apart = np.linalg.norm(past_goals[:, None] - past_goals, axis=2)
-    repeats = np.tril(apart < 3 * PAST_GOAL_SPREAD, -1).any(axis=1).sum()
-    unlisted = max(1 - repeats / count, settings.unlisted_probability) if repeats else 0.7
-    weights = RECENCY ** np.arange(count)[::-1]
-    covariances = np.tile(PAST_GOAL_SPREAD**2 * np.eye(3), (count, 1, 1))
-    return Prior(past_goals, covariances, weights / weights.sum(), None, min(unlisted, 0.9))
+def check_covariance(values: ArrayLike) -> Array:
+    """A caller's 3 × 3 covariance, in m²."""
+    covariance = check_array("covariance", values, (3, 3))
+    tolerance = 1e-8 + 1e-6 * np.abs(covariance).max()
+    lowest = np.linalg.eigvalsh(covariance)[0]
+    if np.abs(covariance - covariance.T).max() > tolerance or lowest < -tolerance:
+        raise InputError("covariance must be symmetric, with no negative variance along any axis.")
+    return covariance
 
 
 class PriorSource:
-    """Holds all that is known about the goal, and gives the most specific prior for a reach.
+    """Combines the known goals, a guess and outside evidence into the prior for a reach.
 
-    Known goals come first, then a guess from `set_guess`, then the settings' guess, then the goals
-    of past trials if `settings.prior` is `learned`.
+    `guess` takes the place of the settings' guess. `likelihoods` has one value for each known goal,
+    and optionally one more.
     """
 
-    def __init__(self, profile: Profile, settings: InferenceSettings) -> None:
+    def __init__(self, settings: InferenceSettings) -> None:
         self._settings = settings
-        self._known = Prior()
-        self._guess: Prior | None = None
-        self._past_goals: deque[Array] = deque(maxlen=PAST_GOALS)
-        self._learned = Prior()
+        self.known = Prior()
+        self.guess: Prior | None = None
+        self.likelihoods: Array | None = None
         if settings.goals_file:
-            self.set_known_goals(*read_goal_file(settings.goals_file, settings.width)[:2])
-
-    def set_known_goals(self, positions: Array, widths: Array) -> None:
-        self._known = known_goals_prior(positions, widths, self._settings)
-
-    def set_guess(self, position: Array, covariance: Array) -> None:
-        self._guess = guess_prior(position, covariance, self._settings)
-
-    def add_past_goal(self, position: Array) -> None:
-        """Note where a trial ended."""
-        if self._settings.prior == "learned":
-            self._past_goals.append(np.array(position, float))
-            self._learned = learned_prior(np.array(self._past_goals), self._settings)
+            goals = read_goal_file(settings.goals_file, settings.width)
+            self.known = known_goals_prior(goals.positions, goals.widths, settings)
 
     def choose(self, start: Array) -> Prior:
         """The prior for a reach that begins at `start`."""
-        settings = self._settings
-        if self._known.widths is not None:
-            return self._known
-        if self._guess is not None:
-            return self._guess
-        if any(settings.guess):
+        settings, guess = self._settings, self.guess
+        if guess is None and any(settings.guess):
             covariance = settings.guess_spread**2 * np.eye(3)
-            return guess_prior(start + settings.guess, covariance, settings)
-        return self._learned
+            guess = guess_prior(start + settings.guess, covariance, settings)
+        if self.known.widths is None:
+            return guess or self.known
+        prior = self.known.with_guess(guess) if guess else self.known
+        return prior if self.likelihoods is None else prior.with_likelihoods(self.likelihoods)

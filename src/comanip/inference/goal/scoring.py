@@ -6,9 +6,9 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.inference.goal.methods import Answer
+from comanip.inference.goal.region import REGION_LIMIT
 from comanip.tables.reach import Reach
 
-REGION_LIMIT = 6.251  # the squared Mahalanobis distance that holds 90 % in three dimensions
 SAME_GOAL = 0.03  # m: a listed goal this near the true one is that goal
 
 

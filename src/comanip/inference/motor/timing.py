@@ -1,5 +1,6 @@
 """What likeness is judged by, measured in the same way on recordings and on plans."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -45,7 +46,7 @@ class Timing:
 
 @dataclass(frozen=True, eq=False)
 class Condition:
-    """Reaches of about one distance and width (m), and the medians of their landmarks."""
+    """Reaches of about one distance and width (m), and the geometric mean of each person's medians."""
 
     distance: float
     width: float
@@ -113,12 +114,23 @@ def pool_conditions(timings: Sequence[Timing]) -> list[Condition]:
     conditions = []
     for group in np.unique(group_of):
         members = [timings[index] for index in np.flatnonzero(group_of == group).tolist()]
-        values = [(member.distance, member.width, *member.landmarks) for member in members]
-        medians = np.median(values, axis=0)
+        values = np.array([(each.distance, each.width, *each.landmarks) for each in members])
+        subjects = np.array([member.subject for member in members])
+        own = [np.median(values[subjects == subject], axis=0) for subject in np.unique(subjects)]
+        medians = np.exp(np.log(own).mean(axis=0))
         conditions.append(Condition(float(medians[0]), float(medians[1]), medians[2:], members))
     levels = _number_levels([condition.distance for condition in conditions])
     order = np.lexsort((np.array([condition.width for condition in conditions]), levels))
     return [conditions[index] for index in order]
+
+
+def weigh_alike(reaches: Sequence[Reach]) -> Array:
+    """Shares by which every person, distance and width counts alike, however often recorded."""
+    levels = _number_levels([reach.distance for reach in reaches])
+    cells = [(r.subject, level, r.width) for r, level in zip(reaches, levels, strict=True)]
+    counts = Counter(cells)
+    weights = np.array([1 / counts[cell] for cell in cells])
+    return weights / weights.sum()
 
 
 def _number_levels(distances: list[float]) -> Array:
