@@ -188,14 +188,14 @@
     ## How long it must stay that slow. [s] (> 0, <= 10)
     #onset.rest_time: 0.25
 
-    ## `posterior` uses the whole path; `paper` is the paper's, and needs a guess.
+    ## `posterior`; `paper`, which needs a guess; or your own estimator, as module:Class.
     #inference.method: "posterior"
 
     ## Time from onset to the first estimate, t_o. [s] (> 0, <= 10)
     #inference.observation_time: 0.2
 
-    ## Without known goals or a guess: `none`, or `learned` from past trials.
-    #inference.prior: "none"
+    ## `learned` follows the operator's pace, distances and places; or `none`.
+    #inference.prior: "learned"
 
     ## A rough goal, as an offset from the hand's start. Zero means none. [m]
     #inference.guess: [0.0, 0.0, 0.0]

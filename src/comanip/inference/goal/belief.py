@@ -69,7 +69,7 @@ class Belief:
         return weights[used] @ (along * (aimed + stray * (0.25 / np.pi - aimed))) / squares
 
     def to_clouds(self, weights: Array) -> tuple[Array, Array, Array]:
-        """As Gaussians: weights, centres and covariances. Each row gives an aimed and a stray one."""
+        """Gaussians' weights, centres and covariances. Each row gives an aimed and a stray one."""
         used = weights > 1e-3 * weights.max()
         weights, lengths, ahead = weights[used], self.lengths[used], self.directions[used]
         scatter, stray = self.scatter[used], self.stray[used]

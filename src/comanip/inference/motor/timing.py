@@ -46,7 +46,7 @@ class Timing:
 
 @dataclass(frozen=True, eq=False)
 class Condition:
-    """Reaches of about one distance and width (m), and the geometric mean of each person's medians."""
+    """Reaches of about one distance and width (m), and the mean of each person's medians."""
 
     distance: float
     width: float

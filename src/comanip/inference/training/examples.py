@@ -87,7 +87,7 @@ def _draw(draw: Callable[[Dice], Motions], count: float, random: np.random.Gener
 
 
 def _observe(dice: Dice, motions: Motions, most_noise: float) -> Examples:
-    """Through a sensor with up to this much noise (m), at moments that do not depend on the pace."""
+    """Through a sensor with up to this much noise (m), at moments that ignore the pace."""
     interval, goal, rows = motions.interval, motions.goal, np.arange(dice.count)[:, None]
     noise = dice.random.standard_normal(motions.position.shape, np.float32)
     position = motions.position + dice.scale(3e-6, most_noise)[..., None] * noise
