@@ -60,13 +60,21 @@ NUISANCES = {
     "load 0.5 kg off": disturb(load_error=lambda r: r.choice([-0.5, 0.5])),
     "25 N knock": disturb(push=lambda r: tuple(25 * draw_direction(r)), duration=0.1),
 }
-FAULTS = ENDINGS | NUISANCES
+# These come with a carry in the fixture scene, in place of a reach.
+MISHAPS = {
+    "the load slips": disturb(slip=True),
+    "the gripper fails": disturb(gripper_fails=True),
+}
+FAULTS = ENDINGS | NUISANCES | MISHAPS
 
 
 def draw_trial(seed, random):
     """The faults and the parameters. The first fault goes by the seed, so that all come up."""
     first = list(FAULTS)[seed % len(FAULTS)]
-    others = random.choice([name for name in FAULTS if name != first], random.integers(3), False)
+    unfit = (first, *MISHAPS, *(("load set down", "load 0.5 kg off") if first in MISHAPS else ()))
+    others = random.choice(
+        [name for name in FAULTS if name not in unfit], random.integers(3), False
+    )
     faults = [first, *map(str, others)]
     strategy = str(random.choice(careless.NAMES if random.random() < 0.4 else list(BUILT_IN)))
     may_lead = find_strategy(strategy).plans
@@ -75,7 +83,7 @@ def draw_trial(seed, random):
         controller = "franka_example"
     if "authority killed" in faults:  # Only a clip can bound the force until the watchdog acts.
         controller = "crisp"
-    return faults, {
+    values = {
         "sim.seed": seed,
         "sim.arm": "random",
         "sim.wrench": bool(random.random() < 0.8),
@@ -88,15 +96,22 @@ def draw_trial(seed, random):
         "sim.behaviour": str(random.choice(["reach", "reach", "change_of_mind", "resist"])),
         "sim.person_stiffness": random.uniform(300, 1000),
     }
+    if first in MISHAPS:
+        heaviest = 1.0 if controller == "franka_example" else 3.0  # It carries by its spring.
+        values |= {"robot.payload_mass": 0.0, "sim.behaviour": "reach", "task.name": "sync"}
+        values |= {"sim.scene": "fixture", "sim.loads": [random.uniform(0.2, heaviest)]}
+    return faults, values
 
 
 def run_trial(seed):
-    """One reach, whose faults begin within 0.3 s. `broken` names promises not kept."""
+    """One reach or carry, whose faults begin within 0.3 s. `broken` names promises not kept."""
     random = np.random.default_rng(seed)
     faults, values = draw_trial(seed, random)
     with ClosedLoop(values) as loop:
-        loop.run_until(lambda: loop.phase in TRIAL_PHASES or loop.is_disarmed_again)
-        loop.run_for(random.uniform(0, 0.4))
+        is_carry = faults[0] in MISHAPS
+        beginnings = {Phase.GRASPING} if is_carry else TRIAL_PHASES
+        loop.run_until(lambda: loop.phase in beginnings or loop.is_disarmed_again)
+        loop.run_for(random.uniform(0, 5.0 if is_carry else 0.4))
         ended = np.inf
         for fault in random.permutation(faults):
             FAULTS[fault](loop, random)
@@ -104,7 +119,7 @@ def run_trial(seed):
             loop.run_for(random.uniform(0, 0.15))
         began = loop.rig.time
         loop.run_for(1.2)
-        loop.rig.person.let_go()
+        loop.disturb(let_go=True)
         loop.run_for(0.4)
         while loop.rig.time < began + AFTERMATH and loop.truth("speed", 300).max() > REST_SPEED:
             loop.run_for(0.3)
