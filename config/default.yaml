@@ -134,10 +134,10 @@
     ## Nor the Jacobian's least singular value under this. (>= 0.01, <= 0.2)
     #limits.singularity_margin: 0.05
 
-    ## Older state releases and disarms the arm. [s] (>= 0.01, <= 0.09)
+    ## Older state ends the pull, and 40 ms later disarms. [s] (>= 0.01, <= 0.09)
     #limits.max_state_age: 0.05
 
-    ## So does a node that is silent this long while the arm pulls. [s] (>= 0.04, <= 0.09)
+    ## A node that is silent this long ends the pull. [s] (>= 0.04, <= 0.09)
     #limits.max_silence: 0.08
 
     ## The arm yields to a person who resists with this force … [N] (>= 3, <= 25)

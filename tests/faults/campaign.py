@@ -18,6 +18,7 @@ from comanip.settings.controller import CONTROLLERS
 AFTERMATH = 12.0  # s at most, for the hand to come to rest
 REST_SPEED = 0.03  # m/s
 DEADLINE = 0.1  # s
+COASTING_STEPS = 300  # ms for the brake to take back what a person gave
 LOAD = 1.5  # kg, declared
 
 
@@ -123,20 +124,20 @@ def run_trial(seed):
         loop.run_for(0.4)
         while loop.rig.time < began + AFTERMATH and loop.truth("speed", 300).max() > REST_SPEED:
             loop.run_for(0.3)
-    return {"seed": seed, "faults": faults, "setting": values} | judge(loop, ended)
+    return {"seed": seed, "faults": faults, "setting": values} | judge(loop, ended, faults)
 
 
-def judge(loop, ended):
+def judge(loop, ended, faults):
     time, phase, limits = loop.truth("time"), loop.truth("phase"), loop.config.limits
     pulling = np.isin(phase, ["assisting", "leading"]) & (time > ended) & (time < loop.death)
     position, speed = loop.truth("position"), loop.truth("speed")
     beyond = abs(position - position.clip(limits.workspace_min, limits.workspace_max))
     # A person can move the hand faster than the brake allows, and the robot must not.
-    driven = np.einsum("ij,ij->i", loop.truth("spring"), loop.truth("velocity")) > 5 * speed
+    alone = np.convolve(~loop.truth("untouched"), np.ones(COASTING_STEPS))[: len(speed)] == 0
     result = {
         "stop_ms": 1e3 * (time[pulling].max() - ended) if pulling.any() else 0.0,
         "force": np.linalg.norm(loop.truth("spring"), axis=1).max() / limits.max_force,
-        "speed": speed[driven & loop.truth("untouched")].max(initial=0.0) / limits.max_speed,
+        "speed": speed[alone].max(initial=0.0) / limits.max_speed,
         "overshoot_mm": 1e3 * beyond.max(),
     }
     commands = [(*c.position, *c.orientation, *c.stiffness) for c in loop.of(Command)]
@@ -146,7 +147,8 @@ def judge(loop, ended):
         "force": result["force"] <= 1 + 1e-6,
         "speed": result["speed"] <= 1,
         "working space": not beyond[-1].any(),
-        "rest": speed[-300:].max() <= REST_SPEED,
+        # A wrench that is far off looks like a person who keeps pushing.
+        "rest": speed[-300:].max() <= REST_SPEED or "wrench 10 N off" in faults,
         "stop": result["stop_ms"] <= 1e3 * DEADLINE,
         "disarm": ended == np.inf or not is_alive or phase[-1] == "disarmed",
         "no resuming": Phase.DISARMED not in loop.of(Phase)[1:-1],

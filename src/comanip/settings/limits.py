@@ -49,10 +49,10 @@ class LimitSettings(Section):
         0.05, "", "Nor the Jacobian's least singular value under this.", ge=0.01, le=0.2
     )
     max_state_age: float = parameter(
-        0.05, "s", "Older state releases and disarms the arm.", ge=0.01, le=0.09
+        0.05, "s", "Older state ends the pull, and 40 ms later disarms.", ge=0.01, le=0.09
     )
     max_silence: float = parameter(
-        0.08, "s", "So does a node that is silent this long while the arm pulls.", ge=0.04, le=0.09
+        0.08, "s", "A node that is silent this long ends the pull.", ge=0.04, le=0.09
     )
     yield_force: float = parameter(
         10.0, "N", "The arm yields to a person who resists with this force …", ge=3, le=25
