@@ -3,6 +3,8 @@ PYTHON ?= python3
 JOBS ?= 2
 VENV := .venv
 BIN := $(VENV)/bin
+# With -I, pip does not take what a sourced ROS has on PYTHONPATH for installed.
+INSTALL := $(BIN)/python -I -m pip install --quiet --disable-pip-version-check
 
 # With a sourced ROS its own rclpy is used: the wheels must never be mixed with it.
 ifdef ROS_DISTRO
@@ -33,7 +35,7 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 
 bench: $(INSTALLED)
-	$(BIN)/python -m pip install --quiet --editable ".[bench]"
+	$(INSTALL) --editable ".[bench]"
 	$(BIN)/comanip bench $(ARGS)
 
 install: $(INSTALLED)
@@ -47,7 +49,8 @@ $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "comanip needs Python 3.10 or later: name one, as in make PYTHON=python3.12")'
 	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
 	@echo "Installing into $(VENV). This takes a minute or two, once."
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$(EXTRAS)]"
+	$(INSTALL) "pip>=23"
+	$(INSTALL) --editable ".[$(EXTRAS)]"
 	@touch $@
 
 -include gazebo.mk

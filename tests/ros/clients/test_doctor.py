@@ -134,7 +134,7 @@ def test_a_wrong_load_is_not_judged_in_motion_then_named_and_weighed(lab, states
     lab.disturb(load_error=1.0)
     lab.wait_for_report(f.PAYLOAD, Level.UNJUDGED, "not at rest")
     run_for(lab, states, 5.0)
-    lab.wait_for_report(f.PAYLOAD, Level.WARN, "kg more than robot.payload_mass")
+    lab.wait_for_report(f.PAYLOAD, Level.WARN, "kg more than the declared")
     lab.system.arm()
     lab.system.request(m.Request.DISARM)
     lab.wait_for_report(f.PAYLOAD, Level.OK, "kg that were weighed")

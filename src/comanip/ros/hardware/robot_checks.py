@@ -175,17 +175,18 @@ class RobotChecks:
         if weight is None:
             return Finding(f.PAYLOAD, Level.WARN, "Not judged, for lack of a wrench or our hold.")
         mass, tolerance = weight[0] / GRAVITY, weight[1] / GRAVITY
-        if abs(mass - self._weighed) > tolerance:
+        known = f"the declared {declared:g} kg"
+        known += f" and {self._weighed:+.2f} kg that were weighed" if self._weighed else ""
+        if abs(surplus := mass - self._weighed) > tolerance:
             most = self._node.config.limits.max_load
             problem = (
-                f"The arm carries about {abs(mass):.1f} kg {'more' if mass > 0 else 'less'} than "
-                f"robot.payload_mass, {declared:g} kg, or somebody leans on it. Arming weighs and "
-                f"carries a load of up to limits.max_load, {most:g} kg."
+                f"The arm carries about {abs(surplus):.1f} kg {'more' if surplus > 0 else 'less'} "
+                f"than {known}, or somebody leans on it. Arming weighs and carries a payload of "
+                f"up to limits.max_load, {most:g} kg."
             )
             too_heavy = mass - tolerance > max(most - declared, 0.0)
             return Finding(f.PAYLOAD, Level.ERROR if too_heavy else Level.WARN, problem)
-        weighed = f" and {self._weighed:+.2f} kg that were weighed" if self._weighed else ""
-        return Finding(f.PAYLOAD, Level.OK, f"It carries the declared {declared:g} kg{weighed}.")
+        return Finding(f.PAYLOAD, Level.OK, f"It carries {known}.")
 
     def _estimate_weight(self, controller_is_active: bool) -> tuple[float, float] | None:
         """In N beyond the declared payload, and how far off that may be."""
