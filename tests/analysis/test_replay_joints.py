@@ -73,6 +73,23 @@ def test_the_fast_measured_topic_is_found_in_any_namespace():
     assert cut(entries)[0].joint_topic == "/lab/arm/franka/joint_states"
 
 
+def test_old_positions_under_new_stamps_are_noted(tmp_path):
+    entries = joints(reaches=1)
+    for index, (*_, message) in enumerate(entries):
+        message.position = entries[index // 8 * 8][3].position
+    result = replay_json(write_bag(tmp_path / "held", entries), "--out", tmp_path / "out")
+    assert "only 31 samples a second are new" in result["bags"][0]["notes"][0]
+
+
+def test_an_arm_id_that_says_nothing_needs_only_the_robot_s_name(tmp_path):
+    entries = joints(reaches=1)
+    for *_, message in entries:
+        message.name = [name.replace("fr3", "lefty") for name in message.name]
+    bag = write_bag(tmp_path / "lefty", entries)
+    assert "--robot" in refusal(bag, "--out", tmp_path / "out")
+    assert len(replay_json(bag, "--robot", "fr3", "--out", tmp_path / "out")["trials"]) == 1
+
+
 def test_two_arms_need_a_choice():
     sides = ("left", "right")
     write_bag(BAG, in_order(*(joints(1, 100, f"/{side}{JOINTS}") for side in sides)))

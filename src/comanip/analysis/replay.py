@@ -212,6 +212,12 @@ def _summarise(recording: Recording, trials: list[TrialResult]) -> BagSummary:
             f"{recording.joint_topic} has only {rate:.0f} samples a second, which makes onsets "
             "and estimates coarse. Record the robot's fast topic, franka/joint_states."
         )
+    if recording.holds and (hold := float(np.median(recording.holds))) > 1 / SLOW_RATE:
+        notes.append(
+            f"{recording.joint_topic} repeats old positions under new stamps: only {1 / hold:.0f} "
+            "samples a second are new, which makes speeds, onsets and estimates coarse. Record the "
+            "topic on which the robot publishes at its full rate."
+        )
     if recording.wrench and not recording.wrench.is_frankas:
         notes.append(f"{recording.wrench.topic} is taken to be the person's force on the hand.")
     for kind, outcomes in (
@@ -228,7 +234,7 @@ def _summarise(recording: Recording, trials: list[TrialResult]) -> BagSummary:
     return BagSummary(
         str(recording.bag.path),
         recording.joint_topic,
-        recording.wrench.topic if recording.wrench else None,
+        recording.force_topic,
         recording.setup.arm.name,
         recording.samples,
         recording.seconds,

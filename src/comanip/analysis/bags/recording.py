@@ -11,11 +11,13 @@ from comanip import messages as m
 from comanip.analysis.bag_setup import ReplayOptions, Setup, guess_setup, restore_setup
 from comanip.analysis.bags.backlog import Backlog
 from comanip.analysis.bags.bag import Bag, open_bag
+from comanip.analysis.bags.bulk import Run
 from comanip.analysis.bags.joints import JointReader
 from comanip.analysis.bags.sieve import (
     Rule,
     decode_ours,
     find_layout,
+    measure_holds,
     sift,
     thin_standstill,
     thin_wrenches,
@@ -31,6 +33,7 @@ from comanip.analysis.bags.topics import (
 from comanip.analysis.bags.wrench import WrenchReader
 from comanip.analysis.carries import CarryCutter
 from comanip.analysis.trials import LONGEST_GAP, Trial, TrialCutter
+from comanip.arrays import Array, Mask
 from comanip.control.run_record import RunRecord
 from comanip.errors import ConfigError, InputError
 from comanip.messages.topics import JOINTS, RUN_TOPIC, TOPICS
@@ -82,7 +85,6 @@ class Recording:
             if (topic := find_near(bag, joints, self._formats[kind].name, TOPICS[kind].ros_type))
         }
         wrench_topic = find_wrench_topic(bag, joints, options.wrench_topic)
-        self.wrench = WrenchReader(wrench_topic) if wrench_topic else None
         self.live = not options.from_joints and all(kind in self._topics for kind in LIVE_CUT)
         if not options.from_joints and (text := read_text(bag, joints, RUN_TOPIC)):
             self._take_record(RunRecord.from_json(text))
@@ -97,6 +99,11 @@ class Recording:
                 self.notes.append(
                     "The joint states are not stamped: the recorder's times are used."
                 )
+        # The live estimate of the force is tared, and leaves out the load. The robot's own is not.
+        is_estimated = self.live and has_state and not options.wrench_topic
+        self.wrench = WrenchReader(wrench_topic) if wrench_topic and not is_estimated else None
+        self.force_topic = self.wrench.topic if self.wrench else has_state if is_estimated else None
+        self.holds: list[float] = []  # s for which a moving arm's positions were repeated
         self._stamp: float | None = None
         self._backlog = Backlog(bag, self.wrench)
         self.carry_cutter = CarryCutter() if m.Grip in self._topics else None
@@ -143,9 +150,7 @@ class Recording:
         self.samples += len(block.find(self.joint_topic))
         rules: dict[str, Rule | None] = {}
         if self._readers[self.joint_topic] == self._read_joints:
-            rules[self.joint_topic] = (
-                None if self.live else partial(thin_standstill, self.setup.config)
-            )
+            rules[self.joint_topic] = None if self.live else self._thin_joints
         for kind in (m.Command, m.State) if self.live else (m.Command,):
             if kind in self._topics:
                 rules[self._topics[kind]] = partial(
@@ -154,6 +159,10 @@ class Recording:
         if self.wrench:
             rules[self.wrench.topic] = thin_wrenches
         return sift(self.bag, block, rules)
+
+    def _thin_joints(self, run: Run, log_times: Array) -> tuple[Any, Mask]:
+        self.holds += measure_holds(run)
+        return thin_standstill(self.setup.config, run, log_times)
 
     def _choose_readers(self) -> dict[str, Reader]:
         kinds = CONTEXT + LIVE_CUT + LIVE_EVENTS if self.live else CONTEXT

@@ -12,7 +12,7 @@ from comanip.analysis.bags.bulk import Decoded, Run, decode_run
 from comanip.analysis.bags.storage.base import Block
 from comanip.arrays import Array, Mask
 from comanip.config import Config
-from comanip.control.estimation.joint_tracker import LEAST_LAG
+from comanip.control.estimation.joint_tracker import HELD_STEP, LEAST_LAG
 from comanip.control.stages.state_estimator import THINNING
 from comanip.errors import InputError
 from comanip.messages.layout import Layout
@@ -84,6 +84,16 @@ def thin_standstill(config: Config, run: Run, log_times: Array) -> tuple[Any, Ma
             else:
                 last = stamp
     return run.example, kept
+
+
+def measure_holds(run: Run) -> list[float]:
+    """How long (s) the joint states repeat themselves between the steps of a motion, if they do."""
+    steps = np.linalg.norm(np.diff(run.numbers[:, : len(run.example.position)], axis=0), axis=1)
+    changes = np.flatnonzero(steps)
+    is_moving, is_held = steps[changes[1:]] > HELD_STEP, np.diff(changes) > 1
+    if (is_moving & is_held).sum() <= is_moving.sum() / 2:
+        return []
+    return np.diff(run.stamps[changes + 1])[is_moving & is_held].tolist()
 
 
 def find_layout(form: Topic, arm: Arm, run: Run, log_times: Array) -> tuple[Layout, Mask] | None:
