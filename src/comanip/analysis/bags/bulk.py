@@ -10,6 +10,7 @@ from comanip.analysis.bags.bag import Bag
 from comanip.analysis.bags.storage.base import Block
 from comanip.arrays import Array
 
+FIRST_MARK = np.pi
 STAMP = slice(4, 12)  # bytes, after CDR's header or ROS 1's sequence number
 
 
@@ -23,9 +24,13 @@ class Decoded(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Run:
-    """Those of a block's messages on one topic that are alike. `rows` says which they are."""
+    """Those of a block's messages on one topic that are alike. `rows` says which they are.
+
+    `marked` is `example` with FIRST_MARK + i in the place of its float number i.
+    """
 
     example: Any
+    marked: Any
     rows: np.ndarray
     stamps: Array
     numbers: Array
@@ -46,7 +51,7 @@ def decode_run(bag: Bag, block: Block, topic: str) -> Run | None:
     if (example := bag.decode(topic, raw)) is None:
         return None
     marks: list[float] = []
-    template = bag.encode(topic, _mark(example, marks))
+    template = bag.encode(topic, marked := _mark(example, marks))
     places = np.array([template.find(np.float64(mark).tobytes()) for mark in marks], int)
     if len(template) > size or not marks:
         return None
@@ -64,13 +69,13 @@ def decode_run(bag: Bag, block: Block, topic: str) -> Run | None:
         rows, messages = rows[is_alike], messages[is_alike]
     seconds, nanoseconds = messages[:, STAMP].copy().view("<i4").T
     numbers = np.column_stack([messages[:, at : at + 8].view("<f8")[:, 0] for at in places])
-    return Run(example, rows, seconds + nanoseconds.astype(np.uint32) / 1e9, numbers)
+    return Run(example, marked, rows, seconds + nanoseconds.astype(np.uint32) / 1e9, numbers)
 
 
 def _mark(value: Any, marks: list[float]) -> Any:
     """A copy in which each float is another, which is added to `marks`."""
     if isinstance(value, float):
-        marks.append(np.pi + len(marks))
+        marks.append(FIRST_MARK + len(marks))
         return marks[-1]
     if isinstance(value, np.ndarray) and value.dtype == float:
         return np.array([_mark(0.0, marks) for _ in value], float)

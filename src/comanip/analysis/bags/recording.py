@@ -16,7 +16,7 @@ from comanip.analysis.bags.joints import JointReader
 from comanip.analysis.bags.sieve import (
     Rule,
     decode_ours,
-    find_layout,
+    lay_out,
     measure_holds,
     sift,
     thin_standstill,
@@ -153,14 +153,12 @@ class Recording:
             rules[self.joint_topic] = None if self.live else self._thin_joints
         for kind in (m.Command, m.State) if self.live else (m.Command,):
             if kind in self._topics:
-                rules[self._topics[kind]] = partial(
-                    find_layout, self._formats[kind], self.setup.arm
-                )
+                rules[self._topics[kind]] = partial(lay_out, self._formats[kind], self.setup.arm)
         if self.wrench:
             rules[self.wrench.topic] = thin_wrenches
         return sift(self.bag, block, rules)
 
-    def _thin_joints(self, run: Run, log_times: Array) -> tuple[Any, Mask]:
+    def _thin_joints(self, run: Run, log_times: Array) -> tuple[Run, Mask]:
         self.holds += measure_holds(run)
         return thin_standstill(self.setup.config, run, log_times)
 

@@ -1,14 +1,15 @@
 """Of the streams' millions of messages, those that replay needs, and decoded many at a time."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from dataclasses import replace
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from comanip.analysis.bags.bag import Bag
-from comanip.analysis.bags.bulk import Decoded, Run, decode_run
+from comanip.analysis.bags.bulk import FIRST_MARK, Decoded, Run, decode_run
 from comanip.analysis.bags.storage.base import Block
 from comanip.arrays import Array, Mask
 from comanip.config import Config
@@ -23,8 +24,8 @@ FORCE_INTERVAL = 0.004  # s; a faster wrench is thinned
 MOTION_LEAD = 0.35  # s before a motion, from which on the filters get every sample again
 MOTION_TAIL = 0.1  # s after it, beyond the time that it takes to detect a rest
 
-# From a run and its log times (s): what stands for its `example`, and which messages to keep.
-Rule = Callable[[Run, Array], tuple[Any, Mask] | None]
+# From a run and its log times (s): the run as it is handed on, and which messages to keep.
+Rule = Callable[[Run, Array], tuple[Run, Mask] | None]
 
 
 def sift(bag: Bag, block: Block, rules: Mapping[str, Rule | None]) -> list[tuple[str, int, Any]]:
@@ -38,21 +39,22 @@ def sift(bag: Bag, block: Block, rules: Mapping[str, Rule | None]) -> list[tuple
         elif (run := decode_run(bag, block, topic)) and (
             ruling := rule(run, block.log_times[run.rows] / 1e9)
         ):
-            example, kept[run.rows] = ruling
-            rows, samples = run.rows[ruling[1]], (run.stamps[ruling[1]], run.numbers[ruling[1]])
-            decoded = map(Decoded, [example] * len(rows), samples[0].tolist(), samples[1])
-            messages[rows], is_decoded[rows] = np.fromiter(decoded, object, len(rows)), True
+            run, wanted = ruling
+            rows, kept[run.rows] = run.rows[wanted], wanted
+            samples = repeat(run.example), run.stamps[wanted].tolist(), run.numbers[wanted]
+            messages[rows] = np.fromiter(map(Decoded, *samples), object, len(rows))
+            is_decoded[rows] = True
     for row in np.flatnonzero(kept & ~is_decoded).tolist():
         messages[row] = block.get_message(row)
     topics = np.array(block.topics, object)[block.topic_numbers[kept]]
     return list(zip(topics, block.log_times[kept].tolist(), messages[kept], strict=True))
 
 
-def thin_wrenches(run: Run, log_times: Array) -> tuple[Any, Mask]:
-    return run.example, _find_firsts(np.where(run.stamps, run.stamps, log_times), FORCE_INTERVAL)
+def thin_wrenches(run: Run, log_times: Array) -> tuple[Run, Mask]:
+    return run, _find_firsts(np.where(run.stamps, run.stamps, log_times), FORCE_INTERVAL)
 
 
-def thin_standstill(config: Config, run: Run, log_times: Array) -> tuple[Any, Mask]:
+def thin_standstill(config: Config, run: Run, log_times: Array) -> tuple[Run, Mask]:
     """Every joint state near a motion or a fault, and few while the arm stands still."""
     interval = 0.8 * config.limits.max_state_age
     stamps = run.stamps if np.ptp(run.stamps) else log_times
@@ -61,7 +63,7 @@ def thin_standstill(config: Config, run: Run, log_times: Array) -> tuple[Any, Ma
     before = int((config.onset.rest_time + MOTION_TAIL) / interval) + 1
     window = before + 1 + int(MOTION_LEAD / interval)
     if len(firsts) <= window or not q.size:
-        return run.example, np.ones_like(is_first)
+        return run, np.ones_like(is_first)
     steps = np.diff(stamps, prepend=stamps[0])
     is_broken = np.logical_or.reduceat((steps < 0) | (steps > interval / 2), firsts)
     highest, lowest = (
@@ -83,7 +85,7 @@ def thin_standstill(config: Config, run: Run, log_times: Array) -> tuple[Any, Ma
                 kept[row] = False
             else:
                 last = stamp
-    return run.example, kept
+    return run, kept
 
 
 def measure_holds(run: Run) -> list[float]:
@@ -96,14 +98,19 @@ def measure_holds(run: Run) -> list[float]:
     return np.diff(run.stamps[changes + 1])[is_moving & is_held].tolist()
 
 
-def find_layout(form: Topic, arm: Arm, run: Run, log_times: Array) -> tuple[Layout, Mask] | None:
-    """For a stream of ours whose numbers lie as in its message's `Layout`."""
-    with suppress(InputError):
+def lay_out(form: Topic, arm: Arm, run: Run, log_times: Array) -> tuple[Run, Mask] | None:
+    """For a stream of ours whose message only holds the numbers: its `Layout` stands for it."""
+    try:
         layout = Layout.of(message := form.decode(run.example, arm))
-        numbers = layout.pack(message)
-        if len(numbers) == run.numbers.shape[1] and (run.numbers == numbers).all(axis=1).any():
-            return layout, np.ones(len(log_times), bool)
-    return None
+    except InputError:
+        return None
+    usual, marks = np.array([layout.pack(x) for x in (message, form.read(run.marked, arm))])
+    columns = np.rint(marks - FIRST_MARK).astype(int).clip(0, run.numbers.shape[1] - 1)
+    is_sent = marks == FIRST_MARK + columns
+    if not (is_sent | (marks == usual)).all():  # A default stands for what an older bag lacks.
+        return None
+    numbers = np.where(is_sent, run.numbers[:, columns], usual)
+    return replace(run, example=layout, numbers=numbers), np.ones(len(numbers), bool)
 
 
 def decode_ours(bag: Bag, form: Topic, topic: str, raw: Any, arm: Arm | None = None) -> Any | None:
