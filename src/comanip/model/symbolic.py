@@ -34,6 +34,17 @@ class Joint:
         return fixed + cosine * ca.cos(q) + sine * ca.sin(q), offset
 
 
+@dataclass(frozen=True)
+class Tip:
+    """The hand. The Jacobian and the twist are on the root's axes."""
+
+    position: ca.SX
+    rotation: ca.SX
+    jacobian: ca.SX
+    twist: ca.SX
+    links: list[tuple[ca.SX, ca.SX]]  # each joint's axes and origin
+
+
 class SymbolicArm:
     """The geometry is constant. The inertias are symbols, so a new payload needs no new code."""
 
@@ -61,6 +72,20 @@ class SymbolicArm:
             rotation, offset = joint.placement(q[i])
             position, axes = offset + rotation @ position, rotation @ axes
         return position, axes
+
+    def locate_tip(self, q: ca.SX, dq: ca.SX) -> Tip:
+        rotation, position = ca.SX.eye(3), ca.SX.zeros(3)
+        axes, links = [], []
+        for index, joint in enumerate(self.joints):
+            turn, offset = joint.placement(q[index])
+            rotation, position = rotation @ turn, position + rotation @ offset
+            links.append((rotation, position))
+            axes.append((position, rotation @ ca.SX(joint.slide), rotation @ ca.SX(joint.turn)))
+        position = position + rotation @ ca.SX(self.tip_offset)
+        jacobian = ca.horzcat(
+            *(ca.vertcat(slide + ca.cross(spin, position - at), spin) for at, slide, spin in axes)
+        )
+        return Tip(position, rotation @ ca.SX(self.tip_rotation), jacobian, jacobian @ dq, links)
 
     def torque(self, q: ca.SX, dq: ca.SX, ddq: ca.SX, inertias: ca.SX) -> ca.SX:
         """Inverse dynamics without gravity, which the robot compensates (Newton-Euler)."""
@@ -106,6 +131,19 @@ def inertia_values(arm: Arm) -> Array:
     return np.concatenate(
         [[body.mass, *body.lever, *body.inertia[_UPPER], rotor] for body, rotor in bodies]
     )
+
+
+def express_quaternion(rotation: ca.SX) -> ca.SX:
+    """(x, y, z, w), with the sign that Pinocchio gives it."""
+    trace, spin = ca.trace(rotation), 2 * ca.inv_skew(rotation)
+    # Each column is the quaternion times four times one of its own components.
+    products = ca.blockcat(
+        rotation + rotation.T + (1 - trace) * ca.SX.eye(3), spin, spin.T, 1 + trace
+    )
+    largest = ca.if_else(products[1, 1] > products[0, 0], products[:, 1], products[:, 0])
+    is_third = products[2, 2] > ca.fmax(products[0, 0], products[1, 1])
+    chosen = ca.if_else(trace > 0, products[:, 3], ca.if_else(is_third, products[:, 2], largest))
+    return chosen / ca.norm_2(chosen)
 
 
 def _acceleration_at(point: ca.SX, linear: ca.SX, spin: ca.SX, spin_rate: ca.SX) -> ca.SX:

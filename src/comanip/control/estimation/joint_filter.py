@@ -1,11 +1,11 @@
 """Joint positions and speeds from samples at any rate, whose stamps may jitter."""
 
-import functools
-import math
+from types import SimpleNamespace
 
-import numpy as np
+import casadi as ca
 
 from comanip.arrays import Array
+from comanip.control.kernel import Kernel
 
 SPEED_BANDWIDTH = 1.2  # of the filter on reported speeds, as a share of that on positions
 QUIET = 3e-5  # rad of noise on the positions, up to which their filter keeps its whole bandwidth
@@ -28,77 +28,75 @@ class JointFilter:
     """
 
     def __init__(self, bandwidth: float, q: Array) -> None:
-        self._bandwidth = bandwidth
-        # From the positions: q, dq, ddq. From the reported speeds: dq, ddq. Then the two inputs.
-        self._motion = np.zeros((7, len(q)))
-        self._motion[0] = self._motion[5] = q
-        self._drift = np.zeros(len(q))
-        self._surprise = np.zeros(len(q))
-        self._noise = self._roughness = self._probation = 0.0
-        self._reported = False
+        n = len(q)
+        self._kernel = Kernel(
+            "filter",
+            "",
+            _step,
+            {
+                **{"dt": 1, "has_speeds": 1, "bandwidth": 1, "new_q": n, "new_speed": n},
+                **dict.fromkeys(("q", "best_dq", "best_ddq", "last_q", "dq", "ddq"), n),
+                **dict.fromkeys(("speed", "acceleration", "surprise", "drift"), n),
+                **dict.fromkeys(("noise", "roughness", "probation", "uses_speeds"), 1),
+            },
+        )
+        self._kernel.set(bandwidth=bandwidth, q=q, last_q=q)
+        self._values = self._kernel.values
 
     @property
     def uses_reported_speeds(self) -> bool:
-        return self._reported and self._probation <= 0
+        return bool(self._values.uses_speeds[0])
 
     def predict(self, dt: float) -> tuple[Array, Array]:
         """The positions and speeds `dt` seconds after the last sample."""
-        row = 3 if self.uses_reported_speeds else 1
-        dq, ddq = self._motion[row], self._motion[row + 1]
-        return self._motion[0] + dt * (dq + dt / 2 * ddq), dq + dt * ddq
+        v = self._values
+        return v.q + dt * (v.best_dq + dt / 2 * v.best_ddq), v.best_dq + dt * v.best_ddq
 
     def update(self, dt: float, q: Array, dq: Array | None = None) -> tuple[Array, Array]:
         """Take what was measured `dt` seconds after the last sample, and return q and dq."""
-        before = self._motion
-        self._reported = dq is not None and dt < SLOW_SOURCE
-        step = q - before[5]
-        before[5], before[6] = q, before[1] if dq is None else dq
-        quiet = QUIET + USUAL_JERK * dt**3
-        share = max((quiet / max(self._noise, quiet)) ** (1 / 3), LEAST_BANDWIDTH)
-        # Rounding keeps the matrices few, and is lost in any source's jitter.
-        step_matrix = _compute_step(self._bandwidth, round(share, 1), round(dt, 5))
-        result = step_matrix.dot(before)
-        self._motion = result[:7].copy()
-
-        weight = min(dt / NOISE_TIME, 1.0)
-        # A filter that lags the motion is surprised alike twice in a row. Noise is not.
-        self._noise += weight * (math.dist(result[7], self._surprise) - self._noise)
-        self._surprise = result[7]
-        if self._reported:
-            self._roughness += weight * (math.hypot(*result[8].tolist()) - self._roughness)
-            self._check_reported(dt, step - result[9], math.hypot(*result[1].tolist()))
-        return result[0], result[3 if self.uses_reported_speeds else 1]
-
-    def _check_reported(self, dt: float, unreported_step: Array, speed: float) -> None:
-        self._drift = (1 - dt / DRIFT_TIME) * self._drift + unreported_step
-        allowed = DRIFT_TIME * (DRIFT_SLACK + DRIFT_SHARE * speed)
-        if math.hypot(*self._drift.tolist()) > allowed or self._roughness > ROUGH:
-            self._probation = PROBATION
-        else:
-            self._probation -= speed * dt
+        v = self._values
+        v.dt[0], v.has_speeds[0], v.new_q[:] = dt, dq is not None, q
+        if dq is not None:
+            v.new_speed[:] = dq
+        self._kernel.run()
+        return v.q.copy(), v.best_dq.copy()
 
 
-@functools.lru_cache(maxsize=4096)
-def _compute_step(bandwidth: float, share: float, dt: float) -> Array:
-    """From the rows of `_motion` to their next values, both surprises and the reported step."""
-    q, dq, ddq, speed, acceleration, new_q, new_speed = np.eye(7)
-    predicted = q + dt * dq + dt**2 / 2 * ddq
-    surprise = new_q - predicted
-    speed_surprise = new_speed - speed - dt * acceleration
-    memory = math.exp(-share * bandwidth * dt)
-    speed_memory = math.exp(-SPEED_BANDWIDTH * bandwidth * dt)
-    next_speed = new_speed - speed_memory**2 * speed_surprise
-    return np.array(
-        [
-            new_q - memory**3 * surprise,
-            dq + dt * ddq + 1.5 * (1 - memory) ** 2 * (1 + memory) / dt * surprise,
-            ddq + (1 - memory) ** 3 / dt**2 * surprise,
-            next_speed,
-            acceleration + (1 - speed_memory) ** 2 / dt * speed_surprise,
-            new_q,
-            new_speed,
-            surprise,
-            speed_surprise,
-            dt / 2 * (speed + next_speed),
-        ]
-    )
+def _step(v: SimpleNamespace) -> None:
+    dt, last_speed = v.dt, v.speed
+    new_speed = ca.if_else(v.has_speeds, v.new_speed, v.dq)
+    surprise = _follow_positions(v)
+
+    speed_surprise = new_speed - v.speed - dt * v.acceleration
+    memory = ca.exp(-SPEED_BANDWIDTH * v.bandwidth * dt)
+    v.speed = new_speed - memory**2 * speed_surprise
+    v.acceleration += (1 - memory) ** 2 / dt * speed_surprise
+
+    weight = ca.fmin(dt / NOISE_TIME, 1.0)
+    # A filter that lags the motion is surprised alike twice in a row. Noise is not.
+    v.noise += weight * (ca.norm_2(surprise - v.surprise) - v.noise)
+    unreported_step = v.new_q - v.last_q - dt / 2 * (last_speed + v.speed)
+    v.surprise, v.last_q = surprise, v.new_q
+
+    is_reported = v.has_speeds * (dt < SLOW_SOURCE)
+    v.roughness += is_reported * weight * (ca.norm_2(speed_surprise) - v.roughness)
+    v.drift += is_reported * (unreported_step - dt / DRIFT_TIME * v.drift)
+    allowed = DRIFT_TIME * (DRIFT_SLACK + DRIFT_SHARE * ca.norm_2(v.dq))
+    is_unsound = ca.logic_or(ca.norm_2(v.drift) > allowed, v.roughness > ROUGH)
+    probation = ca.if_else(is_unsound, PROBATION, v.probation - ca.norm_2(v.dq) * dt)
+    v.probation = ca.if_else(is_reported, probation, v.probation)
+    v.uses_speeds = is_reported * (v.probation <= 0)
+    v.best_dq = ca.if_else(v.uses_speeds, v.speed, v.dq)
+    v.best_ddq = ca.if_else(v.uses_speeds, v.acceleration, v.ddq)
+
+
+def _follow_positions(v: SimpleNamespace) -> ca.SX:
+    """Returns by how much the new positions differ from those that were expected."""
+    dt, quiet = v.dt, QUIET + USUAL_JERK * v.dt**3
+    share = ca.fmax((quiet / ca.fmax(v.noise, quiet)) ** (1 / 3), LEAST_BANDWIDTH)
+    memory = ca.exp(-share * v.bandwidth * dt)
+    surprise = v.new_q - (v.q + dt * v.dq + dt**2 / 2 * v.ddq)
+    v.q = v.new_q - memory**3 * surprise
+    v.dq += dt * v.ddq + 1.5 * (1 - memory) ** 2 * (1 + memory) / dt * surprise
+    v.ddq += (1 - memory) ** 3 / dt**2 * surprise
+    return surprise

@@ -1,7 +1,13 @@
-"""The external force and torque from the arm's motion and what we commanded."""
+"""The external force and torque from the arm's motion and what we commanded.
 
+Each function takes CasADi's symbols. Those with a `library` also take NumPy's arrays.
+"""
+
+from types import ModuleType
+from typing import Any
+
+import casadi as ca
 import numpy as np
-import pinocchio as pin
 
 from comanip.arrays import Array
 from comanip.model.arm import Arm
@@ -16,53 +22,40 @@ POSTURE_TORQUE = 1.0  # N·m that the controller may spend on the elbow, which m
 USUAL_WRENCH = np.repeat([40.0, 3.0], 3)  # N, N·m; bounds what is found near a singularity
 
 
-def compute_null_space(jacobian: Array) -> Array:
+def compute_null_space(jacobian: Any, library: ModuleType = np) -> Any:
     """Projects joint torques onto those that no force or torque at the hand makes."""
-    moving = jacobian.T @ np.linalg.solve(jacobian @ jacobian.T + 1e-6 * np.eye(6), jacobian)
-    return np.eye(len(moving)) - moving
+    solve = np.linalg.solve if library is np else _solve
+    moving = jacobian.T @ solve(jacobian @ jacobian.T + 1e-6 * np.eye(6), jacobian)
+    return np.eye(moving.shape[0]) - moving
 
 
-def compute_torque_noise(jacobian: Array, friction_variance: Array) -> Array:
+def compute_torque_noise(jacobian: Any, friction_variance: Any, library: ModuleType = np) -> Any:
     """The covariance of the joint torques that no model of ours explains."""
-    posture = POSTURE_TORQUE**2 * compute_null_space(jacobian)
-    return posture + np.diag(MODEL_ERROR**2 + friction_variance)
+    posture = POSTURE_TORQUE**2 * compute_null_space(jacobian, library)
+    return posture + library.diag(MODEL_ERROR**2 + friction_variance)
 
 
-class MomentumObserver:
-    """The smoothed change of the joints' momentum that neither command nor friction explains.
+def compute_friction(dry: Any, viscous: Any, dq: Any, library: ModuleType = np) -> Any:
+    return dry * library.tanh(dq / SLIDING_SPEED) + viscous * dq
+
+
+def find_friction_error(arm: Arm) -> Array:
+    """How far each sliding joint's friction may be from our belief, in N·m."""
+    unknown = UNKNOWN_FRICTION * np.sqrt(arm.max_torque / arm.max_torque.max())
+    return FRICTION_ERROR * arm.friction if arm.calibrated else unknown
+
+
+def weigh_joints(jacobian: ca.SX, dq: ca.SX, dry: ca.SX, error: ca.SX) -> tuple[ca.SX, ca.SX]:
+    """The map from unexplained joint torques to the hand's wrench, and the force's spread in N.
 
     Seven joints tell of six components, and each counts as far as its friction is known.
     """
+    stuck = STUCK_ERROR * dry * (1 - ca.tanh(ca.fabs(dq) / SLIDING_SPEED))
+    noise = compute_torque_noise(jacobian, error**2 + stuck**2, ca)
+    weighted = _solve(noise, jacobian.T).T
+    covariance = _solve(weighted @ jacobian.T + np.diag(USUAL_WRENCH**-2), ca.SX.eye(6))
+    return covariance @ weighted, ca.sqrt(ca.trace(covariance[:3, :3]))
 
-    def __init__(self, arm: Arm) -> None:
-        self._friction, self._damping = arm.friction, arm.damping
-        self._weightless = pin.Model(arm.model)
-        self._weightless.gravity = pin.Motion.Zero()
-        self._data = self._weightless.createData()
-        joints = len(arm.ready)
-        self._torque = np.zeros(joints)
-        self._to_hand = np.zeros((6, joints))
-        unknown = UNKNOWN_FRICTION * np.sqrt(arm.max_torque / arm.max_torque.max())
-        self._error = FRICTION_ERROR * arm.friction if arm.calibrated else unknown
-        self._prior = np.diag(USUAL_WRENCH**-2)
-        self.spread = np.inf  # N, the standard deviation of the force's error
 
-    def weigh_joints(self, jacobian: Array, dq: Array) -> None:
-        """Call this first, and again as the posture and the speeds change."""
-        stuck = STUCK_ERROR * self._friction * (1 - np.tanh(np.abs(dq) / SLIDING_SPEED))
-        noise = compute_torque_noise(jacobian, self._error**2 + stuck**2)
-        weighted = np.linalg.solve(noise, jacobian.T).T
-        covariance = np.linalg.inv(weighted @ jacobian.T + self._prior)
-        self._to_hand = covariance @ weighted
-        self.spread = float(np.sqrt(covariance[:3, :3].trace()))
-
-    def update(self, dt: float, q: Array, dq: Array, ddq: Array, known: Array) -> Array:
-        """`known` is the joint torque of the controller and of the load's weight."""
-        residual = self.compute_torque(q, dq, ddq) - known
-        self._torque += dt / (dt + SMOOTHING_TIME) * (residual - self._torque)
-        return self._to_hand.dot(self._torque)
-
-    def compute_torque(self, q: Array, dq: Array, ddq: Array) -> Array:
-        """The joint torques that this motion takes, beside gravity's."""
-        friction = self._friction * np.tanh(dq / SLIDING_SPEED) + self._damping * dq
-        return pin.rnea(self._weightless, self._data, q, dq, ddq) + friction
+def _solve(positive_definite: ca.SX, values: ca.SX) -> ca.SX:
+    return ca.ldl_solve(ca.densify(values), *ca.ldl(ca.densify(positive_definite), False))

@@ -1,6 +1,7 @@
 """A load's weight from the torques that move the joints back and forth."""
 
 import numpy as np
+import pinocchio as pin
 
 from comanip.arrays import Array
 from comanip.config import Config
@@ -8,7 +9,7 @@ from comanip.control.estimation.commanded_wrench import CommandedWrench
 from comanip.control.estimation.momentum_observer import (
     UNKNOWN_FRICTION,
     USUAL_WRENCH,
-    MomentumObserver,
+    compute_friction,
     compute_torque_noise,
 )
 from comanip.messages import Command, State
@@ -27,7 +28,9 @@ class Scale:
 
     def __init__(self, arm: Arm, config: Config) -> None:
         self._arm = arm
-        self._observer = MomentumObserver(arm)
+        self._weightless = pin.Model(arm.model)
+        self._weightless.gravity = pin.Motion.Zero()
+        self._data = self._weightless.createData()
         self._commanded = CommandedWrench(config, config.robot.command_delay)
         self._last: State | None = None
         self._torques: list[Array] = []
@@ -41,7 +44,9 @@ class Scale:
         if last and commanded is not None and state.stamp > last.stamp:
             dq, ddq = (state.dq + last.dq) / 2, (state.dq - last.dq) / (state.stamp - last.stamp)
             known = commanded @ self._arm.jacobian(state.q, check=False)
-            self._torques.append(self._observer.compute_torque(state.q, dq, ddq) - known)
+            needed = pin.rnea(self._weightless, self._data, state.q, dq, ddq)
+            friction = compute_friction(self._arm.friction, self._arm.damping, dq)
+            self._torques.append(needed + friction - known)
             self._speeds.append(dq)
 
     def read(self) -> Array | None:

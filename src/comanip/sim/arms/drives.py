@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import casadi as ca
 
 from comanip.arrays import Array
+from comanip.control.kernel import Kernel
 from comanip.model.arm import Arm
 from comanip.sim.arms.hand import Hand
 from comanip.sim.arms.true_arm import TrueArm
-from comanip.sim.kernel import Kernel
 from comanip.sim.people.intent import STEP
 
 HOLDING_RATE = 40.0  # 1/s, at which the robot's own controller stops the joints

@@ -8,11 +8,10 @@ import numpy as np
 import pinocchio as pin
 
 from comanip.arrays import Array
+from comanip.control.kernel import Kernel
 from comanip.model import GRAVITY
 from comanip.model.arm import Arm
 from comanip.model.symbolic import SymbolicArm
-from comanip.sim.kernel import Kernel
-from comanip.sim.laws.terms import locate_tip
 
 
 class Hand:
@@ -76,7 +75,7 @@ class Hand:
 
 
 def _locate(arm: SymbolicArm, v: SimpleNamespace) -> None:
-    tip = locate_tip(arm, v.q, v.dq)
+    tip = arm.locate_tip(v.q, v.dq)
     v.position, v.twist = tip.position, tip.twist
     v.rotation, v.jacobian = ca.vec(tip.rotation), ca.vec(tip.jacobian)
     energy = sum(

@@ -7,11 +7,11 @@ import casadi as ca
 import numpy as np
 
 from comanip.arrays import Array
+from comanip.control.kernel import Kernel
 from comanip.model.arm import Arm
 from comanip.model.joint_limits import JointLimits
 from comanip.settings.declaration import Vector3
 from comanip.sim.arms.hand import Hand
-from comanip.sim.kernel import Kernel
 
 SPEED_TOLERANCE = 0.001  # rad/s, as libfranka's
 CONTACT_GAIN = 0.1  # per step: the arm's own give softens a knock

@@ -8,11 +8,11 @@ import casadi as ca
 import numpy as np
 
 from comanip.arrays import Array
+from comanip.control.kernel import Kernel
 from comanip.model import GRAVITY
 from comanip.model.arm import Arm
 from comanip.sim.arms.hand import Hand
 from comanip.sim.disturbances import Conditions
-from comanip.sim.kernel import Kernel
 from comanip.sim.people.intent import STEP
 
 BLOCK = 500  # samples drawn at a time

@@ -16,7 +16,6 @@ from comanip.sim.laws.terms import (
     blend_orientation,
     clamp,
     find_turn,
-    locate_tip,
     project,
 )
 
@@ -88,7 +87,7 @@ class Crisp(Law):
         v.rest_orientation = blend_orientation(
             v.rest_orientation, v.target_orientation, v.pose_gain
         )
-        tip = locate_tip(arm, v.seen_q, v.seen_dq)
+        tip = arm.locate_tip(v.seen_q, v.seen_dq)
         axis, angle = find_turn(tip, v.rest_orientation)
         error = clamp(ca.vertcat(v.rest_position - tip.position, angle * axis), v.error_clip)
         posture = v.posture_stiffness * (v.posture - v.seen_q) - v.posture_damping * v.seen_dq

@@ -13,7 +13,7 @@ from comanip.model.arm import Arm
 from comanip.model.symbolic import SymbolicArm
 from comanip.sim.arms.hand import Hand
 from comanip.sim.laws.law import PER_JOINT, Law
-from comanip.sim.laws.terms import blend, blend_orientation, find_turn, locate_tip, project
+from comanip.sim.laws.terms import blend, blend_orientation, find_turn, project
 from comanip.sim.people.intent import STEP
 
 FILTER_GAIN = 0.005  # per cycle, on the pose and every gain
@@ -75,7 +75,7 @@ class FrankaExample(Law):
 
     @staticmethod
     def _cycle(arm: SymbolicArm, v: SimpleNamespace) -> None:
-        tip = locate_tip(arm, v.q, v.dq)
+        tip = arm.locate_tip(v.q, v.dq)
         axis, angle = find_turn(tip, v.rest_orientation)
         # Its rotation error is the quaternion's vector part: about half of the angle.
         error = ca.vertcat(v.rest_position - tip.position, ca.sin(angle / 2) * axis)

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 from typing import Any, ClassVar
 
 from comanip.arrays import Array
+from comanip.control.kernel import Kernel
 from comanip.model.arm import Arm
 from comanip.model.symbolic import SymbolicArm
 from comanip.sim.arms.hand import Hand
-from comanip.sim.kernel import Kernel
 from comanip.sim.laws.terms import approach
 from comanip.sim.people.intent import STEP
 

@@ -17,7 +17,6 @@ from comanip.sim.laws.terms import (
     blend,
     blend_orientation,
     find_turn,
-    locate_tip,
     project,
 )
 
@@ -87,7 +86,7 @@ class Mayr(Law):
             v.rest_orientation, v.target_orientation, v.pose_gain
         )
         v.support = blend(v.support, v.target_support, v.support_gain)
-        tip = locate_tip(arm, v.q, v.dq)
+        tip = arm.locate_tip(v.q, v.dq)
         axis, angle = find_turn(tip, v.rest_orientation)
         error = ca.vertcat(v.rest_position - tip.position, angle * axis)
         posture_damping = v.posture_damping * 2 * ca.sqrt(v.posture_stiffness)

@@ -1,36 +1,8 @@
 """The terms that impedance laws are made of, as CasADi expressions."""
 
-from dataclasses import dataclass
-
 import casadi as ca
 
-from comanip.model.symbolic import SymbolicArm
-
-
-@dataclass(frozen=True)
-class Tip:
-    """The hand as a controller sees it. The Jacobian and the twist are on the root's axes."""
-
-    position: ca.SX
-    rotation: ca.SX
-    jacobian: ca.SX
-    twist: ca.SX
-    links: list[tuple[ca.SX, ca.SX]]  # each joint's axes and origin
-
-
-def locate_tip(arm: SymbolicArm, q: ca.SX, dq: ca.SX) -> Tip:
-    rotation, position = ca.SX.eye(3), ca.SX.zeros(3)
-    axes, links = [], []
-    for index, joint in enumerate(arm.joints):
-        turn, offset = joint.placement(q[index])
-        rotation, position = rotation @ turn, position + rotation @ offset
-        links.append((rotation, position))
-        axes.append((position, rotation @ ca.SX(joint.slide), rotation @ ca.SX(joint.turn)))
-    position = position + rotation @ ca.SX(arm.tip_offset)
-    jacobian = ca.horzcat(
-        *(ca.vertcat(slide + ca.cross(spin, position - at), spin) for at, slide, spin in axes)
-    )
-    return Tip(position, rotation @ ca.SX(arm.tip_rotation), jacobian, jacobian @ dq, links)
+from comanip.model.symbolic import Tip
 
 
 def find_turn(tip: Tip, orientation: ca.SX) -> tuple[ca.SX, ca.SX]:

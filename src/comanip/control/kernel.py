@@ -1,6 +1,6 @@
-"""A part of the simulation's step as one compiled function on named values.
+"""A part of a control cycle, or of the simulation's step, as one compiled function on named values.
 
-A few dozen small NumPy operations would take ten times as long as the physics.
+A few dozen small NumPy operations would take ten times as long, and more in a node that has slept.
 """
 
 import functools
@@ -17,7 +17,13 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.planning.compiler import load_functions
 
-_SOURCES = ("kernel.py", "arms/*.py", "laws/*.py")
+_SOURCES = (
+    "control/kernel.py",
+    "control/estimation/*.py",
+    "control/load/weight.py",
+    "sim/arms/*.py",
+    "sim/laws/*.py",
+)
 _functions: dict[str, ca.Function] = {}
 
 
@@ -53,8 +59,9 @@ class Kernel:
 
         identity = f"{name}{constants}{all_sizes}{_digest_sources()}"
         if identity not in _functions:
-            title = f"the simulated {name}"
-            _functions[identity] = load_functions({name: build}, identity, title)[name]
+            _functions[identity] = load_functions({name: build}, identity, f"the {name}'s step")[
+                name
+            ]
         self._buffer: Any  # its stubs declare other arguments than it takes
         self._buffer, self._run = _functions[identity].buffer()
         for index, array in enumerate((self.vector, *given.values())):
@@ -72,5 +79,5 @@ class Kernel:
 
 @functools.cache
 def _digest_sources() -> str:
-    files = sorted(file for pattern in _SOURCES for file in Path(__file__).parent.glob(pattern))
+    files = sorted(file for pattern in _SOURCES for file in Path(__file__).parents[1].glob(pattern))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
