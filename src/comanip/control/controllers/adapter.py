@@ -83,6 +83,9 @@ class ClippingAdapter(CommandAdapter):
             return self._send(
                 command, self._rest, self._share_out(stiffness, 0 * wanted), command.support
             )
+        if not any(wanted.tolist()):
+            self._rest = state.position
+            return self._send(command, self._rest, wanted, command.support)
         force = wanted * (command.position - state.position)
         shared = self._share_out(wanted, abs(force) / self._longest_offset)
         self._rest = state.position + force / np.maximum(shared, 1e-9)

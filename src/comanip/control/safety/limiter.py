@@ -98,7 +98,7 @@ class Limiter:
             self._pull_rest = state.position + _divide(self.pull, stiffness)
             force = force + self.pull
 
-        offset = _divide(force, stiffness)
+        offset = ZERO if force is ZERO else _divide(force, stiffness)
         if protections or (
             any(force.tolist()) and not self.workspace.contains(state.position + offset)
         ):

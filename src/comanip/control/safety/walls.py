@@ -23,6 +23,8 @@ class Walls:
 
     def __init__(self, limits: LimitSettings, workspace: Workspace) -> None:
         self._limits, self._workspace = limits, workspace
+        self._judged: Clearance | None = None
+        self._free_travel = self._free_speed = self._free_joint_speed = 0.0
 
     def compute_brake(self, state: State) -> Array | None:
         """In N, against a hand near the speed limit. None if it does not act."""
@@ -37,12 +39,14 @@ class Walls:
 
         `travel` is how far the hand has moved since the `clearance` was found.
         """
-        stiffness, room = self._limits.max_stiffness, clearance.compute_room(travel)
-        forces = []
+        stiffness, forces = self._limits.max_stiffness, []
         if armed and any((way_back := self._workspace.compute_wall_offset(state)).tolist()):
             forces.append(stiffness * way_back)
+        if self._is_far_from_margins(state, clearance, travel):
+            return forces
 
         # Only a joint that the hand's travel drives is braked, so every brake takes energy out.
+        room = clearance.compute_room(travel)
         speeds = clearance.slopes.dot(state.velocity)
         depths = LOOK_AHEAD * speeds - (room if armed else np.maximum(room, 0.0))
         slope = clearance.slopes[-1]
@@ -61,3 +65,19 @@ class Walls:
                 slope = clearance.slopes[index]
                 forces.append(-pushes[index] / (slope.dot(slope) + WEAK_COUPLING**2) * slope)
         return forces
+
+    def _is_far_from_margins(self, state: State, clearance: Clearance, travel: Array) -> bool:
+        """Whether no joint's wall or brake can act, in whichever direction the hand moves."""
+        if clearance is not self._judged:
+            steepness = np.sqrt((clearance.slopes**2).sum(axis=1)) + 1e-9
+            distances, onsets = clearance.room / steepness, JOINT_BRAKE_ONSET * clearance.top_speeds
+            distances[-1] -= self._limits.wall_depth
+            self._judged, self._free_travel = clearance, min(distances.tolist())
+            self._free_speed = min((onsets / steepness[:-1]).tolist())
+            self._free_joint_speed = min(onsets.tolist())
+        speed = math.hypot(*state.velocity.tolist())
+        return (
+            speed < self._free_speed
+            and math.hypot(*travel.tolist()) + LOOK_AHEAD * speed < self._free_travel
+            and max(map(abs, state.dq.tolist())) < self._free_joint_speed
+        )

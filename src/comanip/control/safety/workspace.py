@@ -3,7 +3,7 @@
 import numpy as np
 
 from comanip.arrays import Array
-from comanip.messages import State
+from comanip.messages import ZERO, State
 from comanip.model.arm import Arm
 from comanip.settings.limits import LimitSettings
 
@@ -20,13 +20,23 @@ class Workspace:
         self._low, self._high = np.array(limits.workspace_min), np.array(limits.workspace_max)
         self._wall_low = self._low + limits.wall_depth
         self._wall_high = self._high - limits.wall_depth
+        # Each of the base's axes, and how far along it the box reaches on either side.
+        shifts = self._origin @ self._rotation
+        self._spans = np.c_[self._rotation.T, self._low + shifts, self._high + shifts].tolist()
+        self._wall_depth = limits.wall_depth
 
     def in_base_frame(self, position: Array) -> Array:
         return (position - self._origin) @ self._rotation
 
     def contains(self, position: Array) -> bool:
-        local = self.in_base_frame(position)
-        return min(*(local - self._low).tolist(), *(self._high - local).tolist()) >= 0
+        return self._is_within(*position.tolist(), 0.0)
+
+    def _is_within(self, x: float, y: float, z: float, margin: float) -> bool:
+        """In plain floats, since it is asked several times for each command."""
+        for a, b, c, low, high in self._spans:
+            if not low + margin <= a * x + b * y + c * z <= high - margin:
+                return False
+        return True
 
     def compute_wall_offset(self, state: State) -> Array:
         """The way back to the free side of the walls, in m. It is zero away from them."""
@@ -37,6 +47,8 @@ class Workspace:
         return position + self._find_way_back(position)
 
     def _find_way_back(self, position: Array) -> Array:
+        if self._is_within(*position.tolist(), self._wall_depth):
+            return ZERO
         local = self.in_base_frame(position)
         return self._rotation @ (
             np.minimum(np.maximum(local, self._wall_low), self._wall_high) - local
@@ -49,6 +61,8 @@ class Workspace:
     def clip_pull(self, state: State, offset: Array) -> Array:
         """The same for the walls and where the hand is about to be: a pull fades as one nears."""
         ahead = state.position + LOOK_AHEAD * state.velocity
+        if self._is_within(*(ahead + offset).tolist(), self._wall_depth):
+            return offset
         return self._clip(ahead, offset, self._wall_low, self._wall_high)
 
     def _clip(self, hand: Array, offset: Array, low: Array, high: Array) -> Array:

@@ -62,6 +62,7 @@ class Wrist:
         if self._is_lost:
             held, self._is_lost = math.copysign(1, held @ hand) * hand, False
         is_free = turning.is_free and self._mode != "held"
+        is_free = is_free and math.hypot(*state.torque.tolist()) > BREAKAWAY
         goal = turning.goal
         if goal and abs(held @ goal.orientation) > math.cos(TURNED / 2):
             goal = None

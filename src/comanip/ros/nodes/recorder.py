@@ -1,8 +1,10 @@
 """The `recorder` node: every topic of a run, into one bag."""
 
+import contextlib
 import functools
 import math
 import time
+from collections.abc import Callable
 from operator import itemgetter
 from pathlib import Path
 
@@ -10,12 +12,13 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 
 from comanip.errors import InputError
-from comanip.messages import TRIAL_PHASES, Phase
-from comanip.messages.topics import HAND, JOINTS, RUN_TOPIC, STRING, TOPICS, Delivery
+from comanip.messages import TRIAL_PHASES, Phase, State
+from comanip.messages.topics import RUN_TOPIC, STRING, TOPICS, Delivery
 from comanip.ros.runtime.bag_writer import BagWriter
 from comanip.ros.runtime.interfaces import qos, ros_class
 from comanip.ros.runtime.node import ComanipNode
 from comanip.ros.runtime.triggers import serve_trigger
+from comanip.ros.runtime.state_views import VIEWS, make_views
 
 # Messages wait in deep queues and are written in batches, which costs far less than one by one.
 QUEUE_DEPTH = 5000
@@ -36,10 +39,16 @@ class RecorderNode(ComanipNode):
         self._pending: list[tuple[int, str, bytes]] = []
         self._phase_topic = self.resolve_topic_name(TOPICS[Phase].name)
         self._in_trial = False
+        self._state_topic = self.resolve_topic_name(TOPICS[State].name)
+        self._views: dict[str, Callable[[State], bytes]] = {}
+        self._decode_state: Callable[[bytes], State] | None = None
         self._bag = BagWriter(Path(self.options.record))
 
-        for topic in [*map(self.topic, TOPICS), JOINTS, HAND]:
+        for topic in map(self.topic, TOPICS):
             self._record(topic.name, topic.ros_type, topic.delivery)
+        for view in VIEWS:
+            self._recorded.add(self.resolve_topic_name(view.name))
+            self._bag.declare(self.resolve_topic_name(view.name), view.ros_type, view.delivery)
         for latched in (RUN_TOPIC, self.options.description_topic or "robot_description"):
             self._record(latched, STRING, Delivery.LATCHED)
         controller = self.config.controller
@@ -51,6 +60,14 @@ class RecorderNode(ComanipNode):
         self.create_timer(DISCOVERY_PERIOD, self._discover)
         serve_trigger(self, "save_bag", self._save)
         self.get_logger().info(f"Recording into {self.options.record}")
+
+    def run(self) -> None:
+        """The views of the state are made here, which spares `state_estimator` publishing them."""
+        if self.spin(until=lambda: self.count_publishers(self._state_topic)):
+            views = make_views(self.encoder).items()
+            self._views = {self.resolve_topic_name(view.name): write for view, write in views}
+            self._decode_state = self.make_decoder(State)
+            self.spin()
 
     def close(self) -> None:
         time.sleep(LAST_WORDS)
@@ -100,6 +117,11 @@ class RecorderNode(ComanipNode):
         due = sum(arrival < before * 1e9 for arrival, _, _ in self._pending)
         for arrival, name, raw in self._pending[:due]:
             self._bag.write(name, arrival, raw)
+            if name == self._state_topic and self._decode_state:
+                with contextlib.suppress(InputError):
+                    state = self._decode_state(raw)
+                    for view, write in self._views.items():
+                        self._bag.write(view, arrival, write(state))
         del self._pending[:due]
 
 
