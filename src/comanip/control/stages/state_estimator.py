@@ -74,8 +74,7 @@ class StateEstimator:
         if filtered is None:
             return []
         self._complaint, self._stamp = "", stamp
-        jacobian = self._arm.jacobian(filtered[0], check=False)
-        state = self._force.add_to(compute_state(self._arm, stamp, *filtered, jacobian), jacobian)
+        state = self._force.follow(stamp, *filtered)
         return [state, *self._find_events(state)]
 
     def _read_joints(self, sample: JointSample) -> tuple[Array, Array | None] | None:

@@ -17,8 +17,8 @@ from comanip.messages.topics import RUN_TOPIC, STRING, TOPICS, Delivery
 from comanip.ros.runtime.bag_writer import BagWriter
 from comanip.ros.runtime.interfaces import qos, ros_class
 from comanip.ros.runtime.node import ComanipNode
-from comanip.ros.runtime.triggers import serve_trigger
 from comanip.ros.runtime.state_views import VIEWS, make_views
+from comanip.ros.runtime.triggers import serve_trigger
 
 # Messages wait in deep queues and are written in batches, which costs far less than one by one.
 QUEUE_DEPTH = 5000
