@@ -51,7 +51,7 @@ class Bookkeeper:
     inputs = (
         *(m.State, m.Command, m.Phase, m.Onset, m.Start, m.Rest, m.Goal),
         *(m.Transition, m.Solve, m.Release, m.Fault, m.KnownGoals, m.Guess, m.TrueGoal),
-        *(m.StrategyChoice, m.TaskChoice, m.NextGoal, m.Load),
+        *(m.StrategyChoice, m.TaskChoice, m.NextGoal, m.Load, m.Readiness),
     )
     outputs = (m.Labels, m.KnownGoals, m.Guess, m.Discard, *RECORDS.values())
 
@@ -137,6 +137,7 @@ class Bookkeeper:
                 for key, kind in records.items()
             },
             "weighed_mass": latest[m.Load].mass if m.Load in latest else None,
+            "can_arm": m.Readiness not in latest or latest[m.Readiness].can_arm,
             "phases_heard": self._phases_heard,
             "trials_begun": self._trials_ended + bool(self._cutter.trial),
             "trials_ended": self._trials_ended,

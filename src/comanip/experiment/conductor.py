@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from comanip.errors import ComanipError, RefusedError
-from comanip.experiment.controls import Controls, Status, describe_release
+from comanip.experiment.controls import STARTING_TIME, Controls, Status, can_arm, describe_release
 from comanip.experiment.journal import Journal
 from comanip.experiment.protocol import PlannedTrial, Protocol
 from comanip.messages import Cue, DiscardAttempt, Home, Phase, Reason, Request
@@ -136,7 +136,7 @@ class Conductor:
             self._void(cue.trial, cue.attempt)
 
     def _arm(self) -> None:
-        hand = self._controls.read_status()["hand"]
+        hand = self._controls.wait(lambda now: self._paused or can_arm(now), STARTING_TIME)["hand"]
         if self.journal.start is None and hand:
             self._protocol.check_start(np.array(hand))
         self._controls.announce("cue", Cue("wait"))

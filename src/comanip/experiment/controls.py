@@ -11,6 +11,7 @@ from comanip.experiment.bookkeeper import write_record
 from comanip.messages import Phase, Request
 
 ECHO_TIMEOUT = 10.0  # s for a node to act on what another one announces
+STARTING_TIME = 30.0  # s that nodes may need after their launch, before they let the arm be armed
 SAME_PLACE = 1e-3  # m
 
 Status = dict[str, Any]  # as `Bookkeeper.describe` gives it
@@ -52,6 +53,7 @@ class Controls(ABC):
 
     def arm(self, patience: float = math.inf) -> str:
         """Arm, and wait for the weighing, so that the next request finds the arm ready."""
+        self.wait(can_arm, STARTING_TIME if patience == math.inf else 0)
         if self.read_status()["phase"] != Phase.DISARMED:
             return self.call(Request.ARM.value)
         self.request(Request.ARM)
@@ -80,6 +82,10 @@ class Controls(ABC):
         except ComanipError:
             self.set("experiment", "lead_to", "")
             raise
+
+
+def can_arm(status: Status) -> bool:
+    return status["phase"] not in (None, Phase.DISARMED) or (status["phase"] and status["can_arm"])
 
 
 def describe_release(status: Status) -> str:

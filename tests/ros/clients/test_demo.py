@@ -34,7 +34,8 @@ def demo(tmp_path_factory):
         command, env=environment, capture_output=True, text=True, timeout=3 * PATIENCE
     )
     assert result.returncode == 0, result.stderr
-    return out, json.loads(result.stdout)["trials"]
+    printed = json.loads(result.stdout)
+    return out, printed["trials"], printed
 
 
 def read_all(path, kind):
@@ -44,13 +45,24 @@ def read_all(path, kind):
 
 
 def test_both_tasks_arrive_and_are_reported(demo):
-    out, trials = demo
+    out, trials, _ = demo
     assert [trial["task"] for trial in trials] == ["sync", "handover"]
     for trial in trials:
         assert trial["final_error"] < 0.02
         assert len(trial["goal_estimate"]) == 3
         assert min(trial["peak_force"], trial["solve_ms"], trial["latency_ms"]) > 0
     assert "<svg" in (out / "report.html").read_text()
+
+
+def test_the_same_reach_is_played_limp_and_the_help_saves_effort(demo):
+    out, trials, printed = demo
+    (limp,), (_, *helped) = printed["limp_trials"], printed["savings"]
+    for trial, row in zip(trials, helped, strict=True):
+        ways = [np.subtract(each["target"], each["start"]) for each in (trial, limp)]
+        np.testing.assert_allclose(*ways, atol=0.005)
+        assert 0 < row["saved"]["impulse"] == pytest.approx(1 - trial["impulse"] / limp["impulse"])
+        assert row["robot_impulse"] > limp["robot_impulse"]
+    assert "What the help saved" in (out / "report.html").read_text()
 
 
 def test_the_bag_holds_every_topic_and_the_commands(demo):
@@ -64,8 +76,8 @@ def test_the_bag_holds_every_topic_and_the_commands(demo):
         assert bag.duration < 3 * PATIENCE * 1e9
     commands = read_all(demo[0] / "bag", m.Command)
     assert np.median(np.diff([command.stamp for command in commands])) <= 1 / 200
-    stiffnesses = {tuple(command.stiffness[:3].round()) for command in commands}
-    assert {(0, 0, 0), (0, 0, 400), (400, 400, 400)} <= stiffnesses
+    stiffnesses = [command.stiffness[:3].max() for command in commands]
+    assert min(stiffnesses) == 0 and 100 < max(stiffnesses) <= Config().limits.max_stiffness
 
 
 def test_any_reader_can_decode_the_bag_and_its_hand_follows_its_joints(demo):
@@ -84,13 +96,13 @@ def test_any_reader_can_decode_the_bag_and_its_hand_follows_its_joints(demo):
     np.testing.assert_allclose(to_base.apply(read_vector(twist.linear)), state.velocity, atol=1e-9)
 
 
-def test_a_replay_repeats_the_hand_over_and_offers_no_command_to_a_controller(demo, tmp_path):
+def test_a_replay_repeats_the_changes_of_task_and_offers_no_command_to_a_controller(demo, tmp_path):
     bag, trials = demo[0] / "bag", demo[1]
-    with replayed(tmp_path, bag, {"task.name": "handover"}) as system:
+    with replayed(tmp_path, bag) as system:
         system.wait_for(m.Phase.LEADING)
         topics = [name for name, _ in system.node.get_topic_names_and_types()]
         published = {name for name in topics if system.node.count_publishers(name)}
-    np.testing.assert_allclose(system.of(m.Goal)[0].position, trials[1]["goal_estimate"])
+    np.testing.assert_allclose(system.of(m.Goal)[-1].position, trials[1]["goal_estimate"])
     assert {name for name in published if not name.startswith("/comanip/")} == {
         *("/franka/joint_states", "/robot_description", "/clock"),
         *("/diagnostics", "/rosout", "/parameter_events"),
@@ -99,7 +111,7 @@ def test_a_replay_repeats_the_hand_over_and_offers_no_command_to_a_controller(de
 
 @pytest.mark.parametrize(
     ("stop", "news", "topics"),
-    [(signal.SIGINT, "1 of 1000", {"/comanip/plan"}), (signal.SIGKILL, "0 of 1000", set())],
+    [(signal.SIGINT, "1 of 3000", {"/comanip/onset"}), (signal.SIGKILL, "0 of 3000", set())],
 )
 def test_an_interrupted_demo_leaves_no_process_and_a_readable_bag(tmp_path, stop, news, topics):
     lab = {"ROS_DOMAIN_ID": "7", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}

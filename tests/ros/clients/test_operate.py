@@ -88,10 +88,11 @@ def experiment(tmp_path_factory):
         finally:
             terminal.process.kill()
         seen["status"] = terminal.process.wait()
-        script = f"Teach 1,5 cm\nsave {folder / 'goals.csv'}\nstatus\nfly\nforget\n"
+        script = f"Teach tray 1,5 cm\nsave {folder / 'goals.csv'}\nstatus\nfly\nforget\n"
         seen["script"] = lab.run("operate", lines=script)
         seen["hand"] = system.of(m.State)[-1].position
-        system.wait(lambda: "known goals" in seen["markers"])
+        lab.set_parameter("experiment", "cue", '{"prompt": "reach", "goal": "bin", "width": 0.02}')
+        system.wait(lambda: {"known goals", "cue"} <= seen["markers"].keys())
         seen["report"] = json.loads(lab.trigger("status").message)
 
         # As a launch does when it loses a node: the watchdog is stopped at once.
@@ -138,4 +139,5 @@ def test_the_markers_show_all_that_the_nodes_think(experiment):
     markers = experiment["markers"]
     assert markers.keys() >= {"goal", "uncertainty", "plan", "transition", "phase", "arm"}
     assert markers["phase"].text == "disarmed"
+    assert markers["goal names"].text == "tray" and markers["cue name"].text == "bin"
     assert len(markers["working space"].points) == 24

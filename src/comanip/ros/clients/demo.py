@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from comanip.config import Config
 from comanip.errors import SetupError
-from comanip.messages import Rest
+from comanip.messages import Phase, Rest
 from comanip.messages.topics import STRING, Delivery
 from comanip.ros.bringup.system import describe_simulation
 from comanip.ros.clients.live_run import LiveRun, start_live_run
@@ -53,6 +53,9 @@ def play_demo(configs: Sequence[Config], bag: Path, logs: Path) -> None:
         run.observer.listen(Rest, rests.append)
         domain = run.environment["ROS_DOMAIN_ID"]
         print(f"Starting the nodes, on this machine only, in ROS domain {domain}.", file=sys.stderr)
+        phases: list[Phase] = []
+        run.observer.listen(Phase, phases.append)
+        run.wait(lambda: phases)
         print(f"To join in: ROS_DOMAIN_ID={domain} comanip operate", file=sys.stderr)
         _follow(run, configs[0])
         for config in configs[1:]:

@@ -17,8 +17,8 @@ from comanip.ros.hardware.arming import LONGEST_PROBE
 from comanip.ros.runtime.node import ComanipNode
 
 EXPERIMENT_SERVICES = ("teach_goal", "teach_width", "clear_goals", "discard_trial", "status")
-DISCOVERY_TIMEOUT = 5.0  # s
-ANSWER_TIMEOUT = 5.0  # s
+CONNECTING_TIMEOUT = 5.0  # s
+DISCOVERY_TIMEOUT = ANSWER_TIMEOUT = 15.0  # s; generous, once `authority` is known to be there
 STATUS_PERIOD = 0.05  # s
 POLL_PERIOD = 0.005  # s
 
@@ -56,7 +56,7 @@ class ExperimentClient(Controls):
         return self._phase if self._triggers[Request.ARM.value].service_is_ready() else None
 
     def connect(self) -> None:
-        if not _wait(lambda: self.phase, DISCOVERY_TIMEOUT):
+        if not _wait(lambda: self.phase, CONNECTING_TIMEOUT):
             raise self._absence(self._triggers[Request.ARM.value])
 
     def call(self, service: str) -> str:
