@@ -59,9 +59,7 @@ class Kernel:
 
         identity = f"{name}{constants}{all_sizes}{_digest_sources()}"
         if identity not in _functions:
-            _functions[identity] = load_functions({name: build}, identity, f"the {name}'s step")[
-                name
-            ]
+            _functions[identity] = load_functions({name: build}, identity, f"a step ({name})")[name]
         self._buffer: Any  # its stubs declare other arguments than it takes
         self._buffer, self._run = _functions[identity].buffer()
         for index, array in enumerate((self.vector, *given.values())):

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Collection
 
 from comanip.config import Config
-from comanip.control.safety.liveness import LOST_WATCHDOG, WATCHED_NODES
+from comanip.control.safety.liveness import ATTENDANTS, LOST_ATTENDANT, LOST_WATCHDOG, WATCHED_NODES
 from comanip.control.strategies.registry import BUILT_IN, find_strategy
 from comanip.messages import (
     PLANNING_PHASES,
@@ -24,11 +24,12 @@ SAME_STAMP = 1e-6  # s
 # Of the silence that a listener bears. A heartbeat goes to one listener after another, so its
 # sender can be held up between telling us and telling the others: they may lack the last one.
 BEAT_LAG = 0.35
+BEATING_NODES = (*WATCHED_NODES, *ATTENDANTS, "authority", "watchdog")
 # What time waits for, and the nodes without which it cannot come.
 DEBTORS = {
     "state_estimator": {"state_estimator"},
     "authority": {"authority"},
-    **{f"{node}'s heartbeat": {node} for node in (*WATCHED_NODES, "authority", "watchdog")},
+    **{f"{node}'s heartbeat": {node} for node in BEATING_NODES},
     "the goal": {"state_estimator", "goal_inference"},
     "the plan": {"state_estimator", "trajectory_planner"},
 }
@@ -49,6 +50,7 @@ class Pacing:
         self._borne_silences = dict.fromkeys(WATCHED_NODES, config.limits.max_silence) | {
             "authority": config.controller.watchdog_timeout,
             "watchdog": LOST_WATCHDOG,
+            **dict.fromkeys(ATTENDANTS, LOST_ATTENDANT),
         }
         self._observation_time = config.inference.observation_time
         self._due: dict[str, float] = {}

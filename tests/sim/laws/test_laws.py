@@ -7,7 +7,6 @@ import pytest
 from comanip.config import load_config
 from comanip.model.symbolic import SymbolicArm
 from comanip.sim.disturbances import Disturbance
-from comanip.sim.laws.terms import locate_tip
 from comanip.sim.rig import Rig
 
 CONTROLLERS = ("crisp", "franka_example", "mayr")
@@ -43,7 +42,7 @@ def measure_force(rig, velocity=(0, 0, 0)):
 def test_the_laws_kinematics_are_pinocchios(robot):
     arm = load_config(overrides={"robot.name": robot}).load_arm()
     q = arm.ready + np.random.default_rng(0).uniform(-0.5, 0.5, len(arm.ready))
-    tip = locate_tip(SymbolicArm(arm), ca.SX(q), ca.SX(q))
+    tip = SymbolicArm(arm).locate_tip(ca.SX(q), ca.SX(q))
     assert ca.evalf(tip.position).full().ravel() == pytest.approx(arm.hand_pose(q)[0])
     assert ca.evalf(tip.jacobian).full() == pytest.approx(arm.jacobian(q), abs=1e-9)
 

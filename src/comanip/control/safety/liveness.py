@@ -11,9 +11,11 @@ from comanip.control.safety.silence import SILENT, Silence
 from comanip.settings.limits import LimitSettings
 
 WATCHED_NODES = ("goal_inference", "trajectory_planner")
+ATTENDANTS = ("recorder", "experiment", "markers")  # The arm is held without them.
 FRESH_STATE = "fresh state"  # listened for like a node
 LOST_NODE = 1.0  # s of silence
 LOST_WATCHDOG = 1.5  # s of silence
+LOST_ATTENDANT = 1.5  # s of silence
 LOST_STATE = 0.04  # s for which the state has been stale
 OVERDUE = 1.5  # periods after a state, when a tick no longer waits for the next
 CLOCK_DRIFT = 1e-3  # s/s; more than two computers' clocks drift apart

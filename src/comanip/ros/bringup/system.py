@@ -10,7 +10,6 @@ from comanip.default_file import as_yaml
 from comanip.ros.runtime.options import NodeOptions
 
 STAGE_NODES = ("state_estimator", "goal_inference", "trajectory_planner", "authority")
-ATTENDANTS = ("recorder", "experiment", "markers")  # The arm is held without them.
 CLOCKED_NODES = ("authority", "watchdog")  # They measure silences.
 
 

@@ -44,6 +44,7 @@ class Arming:
         self.following = Finding(f.FOLLOWING, Level.UNJUDGED, "It is tried at each arming.")
         self._config, self._loop = node.config, node.loop
         self._findings: list[Finding] = []
+        self._failed: set[str] = set()  # the checks among them that are errors
         self._silence = Silence(LONGEST_STEP)
         self._outcome: Future | None = None  # of the attempt that is under way
         self._starting: ControllerSwitch | None = None
@@ -68,7 +69,7 @@ class Arming:
     def may_command(self, already: bool) -> bool:
         """By the last checks, however old: a silent watchdog is no reason to drop the hold."""
         checks = f.BEFORE_COMMANDING if already else f.BEFORE_FIRST_COMMAND
-        return bool(self._findings) and not self._list_errors(checks)
+        return bool(self._findings) and checks.isdisjoint(self._failed)
 
     def find_problem(self, checks: Collection[str] | None = None) -> str:
         """All that fails among these checks, or among all. Empty if nothing does."""
@@ -145,6 +146,7 @@ class Arming:
 
     def _note(self, findings: list[Finding]) -> None:
         self._findings = findings
+        self._failed = {finding.check for finding in findings if finding.level is Level.ERROR}
         self._silence.hear(WATCHDOG)
         if self._starting and not self._starting.is_starting:
             self._rounds_owed = max(self._rounds_owed - 1, 0)

@@ -1,18 +1,14 @@
 """The `watchdog` node: stops the controller if `authority` cannot, and checks the system."""
 
 import math
-import time
-
-from rclpy.clock import Clock, ClockType
 
 from comanip.arrays import Array
-from comanip.control.safety.liveness import WATCHED_NODES
+from comanip.control.safety.liveness import ATTENDANTS, LOST_ATTENDANT, WATCHED_NODES
 from comanip.control.safety.silence import SILENT, Silence
 from comanip.messages import Command, Fault, Heartbeat, State
 from comanip.messages import findings as f
 from comanip.messages.findings import Finding, Level
 from comanip.messages.topics import TOPICS
-from comanip.ros.bringup.system import ATTENDANTS
 from comanip.ros.hardware.controller_checks import ControllerChecks
 from comanip.ros.hardware.controller_link import LINK, PARTED
 from comanip.ros.hardware.robot_checks import RobotChecks, check_calibration
@@ -28,7 +24,6 @@ SHORT_SILENCE, DRIFT = 0.1, 0.01  # s, m
 CHECK_PERIOD = 0.25  # s
 DIAGNOSTICS_PERIOD = 1.0  # s
 NODE_SILENCE = 1.0  # s, after which a node is reported
-ATTENDANT_SILENCE = 1.5  # s on the wall clock, since no simulation waits for them
 FAREWELL = 0.3  # s for `authority` to part, when it ends with us
 STOPPED = (
     "authority was dead or frozen, so the watchdog stopped the controller. See its log, restart, "
@@ -62,10 +57,9 @@ class WatchdogNode(ComanipNode):
                 qos(topic.delivery, 1), raw=True,
             )
         )  # fmt: skip
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(WATCH_PERIOD, self._watch, clock=steady)
-        self.create_timer(CHECK_PERIOD, self._check, clock=steady)
-        self.create_timer(DIAGNOSTICS_PERIOD, self._diagnose, clock=steady)
+        self.create_timer(WATCH_PERIOD, self._watch)
+        self.create_timer(CHECK_PERIOD, self._check)
+        self.create_timer(DIAGNOSTICS_PERIOD, self._diagnose)
 
     def close(self) -> None:
         """Unless `authority` leaves the arm safe in time, nobody after us would."""
@@ -119,14 +113,14 @@ class WatchdogNode(ComanipNode):
 
     def _check_attendants(self) -> list[Finding]:
         """The loss of one ends the trial. Without the recorder, no other begins."""
-        self._attendants.advance(time.monotonic())
+        self._attendants.advance(self.now())
         silences = {name: self._attendants.measure(name) for name in ATTENDANTS}
-        gone = {name for name, t in silences.items() if ATTENDANT_SILENCE < t < math.inf}
+        gone = {name for name, t in silences.items() if LOST_ATTENDANT < t < math.inf}
         for name in gone - self._gone:
             self.say(Fault(GONE.format(name)))
         self._gone = gone
         found = [Finding(name, Level.WARN, GONE.format(name)) for name in gone - {f.RECORDER}]
-        if self.options.record and silences[f.RECORDER] > ATTENDANT_SILENCE:
+        if self.options.record and silences[f.RECORDER] > LOST_ATTENDANT:
             found.append(Finding(f.RECORDER, Level.ERROR, SILENT.format(f.RECORDER)))
         elif self.options.record:
             found.append(Finding(f.RECORDER, Level.OK, f"It records into {self.options.record}."))

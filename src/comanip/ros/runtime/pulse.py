@@ -4,9 +4,9 @@ import contextlib
 import threading
 from collections.abc import Iterator
 
+from comanip.control.safety.liveness import ATTENDANTS
 from comanip.messages import Heartbeat
 from comanip.messages.topics import STRING
-from comanip.ros.bringup.system import ATTENDANTS
 from comanip.ros.runtime.interfaces import make_ros
 from comanip.ros.runtime.node import ComanipNode
 
