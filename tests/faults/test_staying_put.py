@@ -116,3 +116,13 @@ def test_a_hand_that_is_moved_and_let_go_stays_and_starts_no_trial(controller):
         loop.run_for(4.0)
     assert measure_travel(loop, began) < 0.01
     assert not {*loop.truth("phase")[loop.truth("time") > began]} & {p.value for p in TRIAL_PHASES}
+
+
+@pytest.mark.parametrize("ending", [*ENDINGS.values(), lambda loop: loop.send(Request.DISARM)])
+def test_a_heavy_weighed_load_is_taken_off_after_the_end(ending):
+    with ClosedLoop(LOADED | {"robot.payload_mass": 0.0, "sim.load_error": 2.8}) as loop:
+        ending(loop.arm())
+        began = loop.rig.time
+        loop.disturb(load_error=0.0, after=0.5)
+        loop.run_for(2.0)
+    assert measure_travel(loop, began) < 0.1

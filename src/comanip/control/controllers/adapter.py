@@ -8,6 +8,7 @@ import numpy as np
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.controllers.parameters import compute_error_clip
+from comanip.control.safety.liveness import LOST_STATE
 from comanip.messages import NO_WRENCH, Command, State
 from comanip.settings.controller import BLIND_STIFFNESS
 
@@ -17,13 +18,15 @@ FAR = 1.8  # times the error clip; an offset that is at the clip on all three ax
 TRAIL = 0.1  # s of the hand's motion, by which a rest position may trail or lead it
 CATCH_UP_TIME = 0.03  # s in which a filtered rest position is driven to where it should be
 STOPPING_TIME = 0.05  # s from stale state until a controller has stopped, delays included
+BORNE_SUPPORT = 0.5  # of the force limit: a blind hold bears that, should the load be taken off
 SWERVE = 0.1  # of the force limit, kept for a hand that turns or speeds up meanwhile
 
 
 class CommandAdapter(ABC):
     """A command means a spring with fixed damping that acts at once.
 
-    While `must_stop` is set, the controller cannot keep the force limit and has to be stopped.
+    While `must_stop` is set, the controller cannot keep the arm in place within the force
+    limit, and has to be stopped.
     """
 
     def __init__(self, config: Config) -> None:
@@ -75,8 +78,12 @@ class ClippingAdapter(CommandAdapter):
     """
 
     def adapt(self, command: Command, state: State, held: Array | None = None) -> Command:
-        if command.stamp - state.stamp > self._max_state_age:
-            return self.part(command)
+        age = command.stamp - state.stamp
+        if age > self._max_state_age:
+            target = self.part(command)
+            self.must_stop &= age > self._max_state_age + LOST_STATE  # A lapse is soon over.
+            return target
+        self.must_stop = False
         wanted = command.stiffness[:3]
         if self._awaits_pose(command.stamp, state):
             self._rest, stiffness = state.position, np.minimum(wanted, self._sent_stiffness)
@@ -94,6 +101,9 @@ class ClippingAdapter(CommandAdapter):
 
     def part(self, hold: Command) -> Command:
         self._rest = hold.position
+        self.must_stop = (
+            abs(hold.support[2]) > BORNE_SUPPORT * self._max_stiffness * self._longest_offset
+        )
         stiffness = self._share_out(hold.stiffness[:3], np.zeros(3))
         return self._send(hold, hold.position, stiffness, hold.support)
 

@@ -16,7 +16,6 @@ from comanip.ros.runtime.template import MessageTemplate
 POSE = "geometry_msgs/msg/PoseStamped"
 # Names on heartbeats, for the watchdog: the streams flow; they have ended with the arm safe.
 LINK, PARTED = "controller_link", "controller_link parted"
-BORNE_SUPPORT = 0.5  # of the force limit: a hold bears that, should the load be taken off
 POSES_FIRST = 0.1  # s
 FILTER_SETTLING = 4  # time constants
 SERVICE_SILENCE = 2.0  # s without an answer from a stiffness service, before that is a fault
@@ -85,8 +84,7 @@ class ControllerLink:
         if self._adapter is None:
             return None
         target = self._adapter.part(hold)
-        too_heavy = abs(hold.support[2]) > BORNE_SUPPORT * self._node.config.limits.max_force
-        if self._adapter.must_stop or too_heavy or self.switch.is_starting:
+        if self._adapter.must_stop or self.switch.is_starting:
             self._stop_once()
         self._send(target, urgent=True)
         return target
