@@ -156,7 +156,7 @@
     #controller.damping: 15.0
 
     ## The robot's collision threshold on each axis. [N] (>= 10, <= 100)
-    #controller.reflex_force: 65.0
+    #controller.reflex_force: 50.0
 
     ## A silent `authority`'s controller is stopped by then. [s] (>= 0.1, <= 1.5)
     #controller.watchdog_timeout: 0.5

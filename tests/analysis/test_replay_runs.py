@@ -111,7 +111,7 @@ def test_an_estimate_that_is_not_reproduced_is_reported(sync_run):
 
 
 def test_a_newer_record_is_refused_with_a_way_out(sync_run):
-    write_bag(BAG, with_record(sync_run, lambda record: record.update(record_version=2)))
+    write_bag(BAG, with_record(sync_run, lambda record: record.update(record_version=99)))
     assert "upgrade comanip" in refusal(BAG)
     assert len(replay_json(BAG, "--from-joints")["trials"]) == 2
 

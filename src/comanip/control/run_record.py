@@ -15,7 +15,7 @@ from comanip.model.description import read_description
 from comanip.settings.robot import BUILT_IN_ARMS
 from comanip.tables.goal_files import read_goal_file
 
-RECORD_VERSION = 1
+RECORD_VERSION = 2  # 2 has `comanip/state`, with the force. In 1, `comanip/joints` stands for it.
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,7 @@ class ControllerSettings(Section):
         15.0, "N·s/m", "Translational damping that stays when the arm is limp.", ge=5, le=40
     )
     reflex_force: float = parameter(
-        65.0, "N", "The robot's collision threshold on each axis.", ge=10, le=100
+        50.0, "N", "The robot's collision threshold on each axis.", ge=10, le=100
     )
     watchdog_timeout: float = parameter(
         0.5, "s", "A silent `authority`'s controller is stopped by then.", ge=0.1, le=1.5
