@@ -54,6 +54,16 @@ def test_weighing_waits_while_somebody_pulls(push):
     assert abs(loop.of(Load)[-1].mass) < 0.1
 
 
+def test_a_lean_that_ends_just_as_it_is_weighed_is_not_kept():
+    loop = alone()
+    loop.disturb(push=(0, 0, -9), duration=1.6)
+    loop.run_for(0.8)
+    loop.send(Request.ARM)
+    loop.run_for(1.0)
+    loop.run_to(Phase.READY)
+    assert abs(loop.of(Load)[-1].mass) < 0.1
+
+
 def test_stop_ends_the_weighing():
     loop = alone()
     loop.run_for(0.4)

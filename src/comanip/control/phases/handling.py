@@ -35,6 +35,7 @@ class Handling:
         self._steps = LoadStepWatch()
         self._taps = DoubleTapWatch()
         self._refused_at = -math.inf  # a release in mid-air
+        self._insists = False  # The release under way was asked for again, after such a refusal.
 
     def watch(self, context: Context, state: State, phase: Phase) -> Change | None:
         """Call this with each state."""
@@ -72,10 +73,10 @@ class Handling:
     def release(self, context: Context, state: State) -> Change:
         carrier = context.carrier
         is_empty = not carrier.holding and carrier.load.mass < carrier.empty.mass + MASS_ERROR
-        at_once = is_empty or 0 <= state.stamp - self._refused_at < SECOND_REQUEST_TIME
+        self._insists = 0 <= state.stamp - self._refused_at < SECOND_REQUEST_TIME
         self._refused_at = -math.inf
         return Change(
-            Gripping(context, state, close=False) if at_once else Lowering(context, state)
+            Gripping(context, state, close=False) if is_empty else Lowering(context, state)
         )
 
     def hear(self, context: Context, state: State, phase: Phase, grip: Grip) -> Change | None:
@@ -112,8 +113,12 @@ class Handling:
         is_weighed = context.carrier.load is context.carrier.announced
         if outcome.reason is Reason.LOAD:  # The gripper did not answer.
             return Change(None if is_weighed else Lifting(context, state), outcome)
+        if not is_weighed:
+            return Change(None, Ending(Reason.FAULT, OVERLOADED))
+        if self._insists:
+            return Change(Gripping(context, state, close=False))
         self._refused_at = state.stamp
-        return Change(None, outcome if is_weighed else Ending(Reason.FAULT, OVERLOADED))
+        return Change(None, outcome)
 
 
 def _may_change(carrier: Carrier, state: State, phase: Phase) -> bool:

@@ -25,11 +25,13 @@ RESOLUTION = 0.025  # kg; a smaller change of the load is none
 PULL, SURE = 3.5, 2.5  # N sideways, and standard deviations of its estimate: somebody pulls
 WANDERING = 0.006  # m sideways within a period: so they do
 QUIET_TIME = 0.15  # s without a pull before the shaking begins
+SAG = 0.01  # m
 STILL, LONGEST_SETTLING = 0.004, 0.5  # m/s, s
 
 LIFTING_RATE, RISING = 70.0, 0.015  # N/s, for as long as the hand is slower than this many m/s
 LIFT_OFF, LIFT_HEIGHT = 0.004, 0.008  # m
 LEVELLING_TIME = 0.08  # s in which the load's moment is taken up
+CATCHING_TIME = 0.02  # s in which its weight is, if nothing is under it
 BREAKAWAY = 8.0  # N beyond the heaviest load's weight, to overcome friction
 
 
@@ -57,12 +59,12 @@ class Weighing(PhaseState):
         self._readings: list[Array] = []
         self._felt: deque[Array] = deque(maxlen=round(2 * PERIOD * context.config.task.rate))
         self._sideways = np.zeros(2)
-        self._weighed_at: float | None = None
+        self._weighed: State | None = None
 
     def advance(self, state: State) -> Outcome:
         self.spring, self.wrist_torque = self._hold.pull(state), None
-        if self._weighed_at is not None:
-            return self._settle(state, state.stamp - self._weighed_at)
+        if self._weighed:
+            return self._settle(state, self._weighed)
         if command := self.context.carrier.last_command:
             self._scale.note(state, command)
         if self._is_pulled(state, self.count_time(state)):
@@ -121,7 +123,7 @@ class Weighing(PhaseState):
         change = max(
             abs(load.mass - known.mass), math.dist(load.moment, known.moment) / LONGEST_LEVER
         )
-        carrier.load, self._weighed_at = load if change > RESOLUTION else known, state.stamp
+        carrier.load, self._weighed = load if change > RESOLUTION else known, state
         self._hold = Hold(self.context.config.limits, state, 0.0)
         self.spring = self._hold.pull(state)
         return None
@@ -148,8 +150,13 @@ class Weighing(PhaseState):
         size = math.hypot(*load.moment)
         return load if size <= most else Load(load.mass, load.moment * most / size)
 
-    def _settle(self, state: State, waited: float) -> Outcome:
+    def _settle(self, state: State, weighed: State) -> Outcome:
         """An arm that goes limp while it moves would coast."""
+        if abs(state.position[2] - weighed.position[2]) > SAG:  # The weight has changed again.
+            self._weighed = None
+            self._start_over(state, state.stamp + QUIET_TIME)
+            return None
+        waited = state.stamp - weighed.stamp
         is_still = waited > PERIOD / 2 and math.hypot(*state.velocity.tolist()) < STILL
         if not ((is_still and not self.context.motion.under_way) or waited > LONGEST_SETTLING):
             return None
@@ -198,6 +205,8 @@ class Lifting(Weighing):
             self._is_off, self._surplus = True, 0.0
         elif self._surplus > BREAKAWAY:
             return self._refuse(f"over {carrier.heaviest:.1f}")
+        elif state.velocity[2] < -RISING and felt.mass > carrier.load.mass:  # It hangs already.
+            carrier.add_force(GRAVITY * (felt.mass - carrier.load.mass) * dt / (dt + CATCHING_TIME))
         elif state.velocity[2] < RISING and not is_pulled:
             self._surplus += LIFTING_RATE * dt - carrier.add_force(LIFTING_RATE * dt)
         self.spring = _push_up(self._hold.pull(state), self._surplus)
