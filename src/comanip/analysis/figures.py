@@ -120,18 +120,8 @@ def _find_first_pull(trial: Trial) -> Command | None:
 
 
 def find_switch(trial: Trial) -> float | None:
-    """Return when the leading robot handed over: the stamp of its first command without pull."""
-    if trial.entered(Phase.LEADING) is None or trial.entered(Phase.RELEASED) is None:
-        return None
-    led = False
-    for command in trial.commands:
-        if command.stamp < trial.stamp:
-            continue
-        if command.stiffness[:3].any():
-            led = True
-        elif led:
-            return command.stamp
-    return trial.entered(Phase.RELEASED)
+    """Return when the leading robot handed over."""
+    return None if trial.entered(Phase.LEADING) is None else trial.entered(Phase.RELEASED)
 
 
 def resample(t: Array, stamps: Array, values: Array) -> Array:

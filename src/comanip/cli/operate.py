@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -159,7 +159,7 @@ def _list_trials(journal: Journal, as_json: bool) -> None:
     from comanip.analysis.reports.page import Table
 
     states = dict.fromkeys(journal.counted, "done") | dict.fromkeys(journal.discarded, "discarded")
-    trials = [
+    trials: list[dict[str, Any]] = [
         asdict(trial.cue)
         | {"condition": trial.condition, "attempt": journal.attempts[trial.cue.trial]}
         | {"state": states.get(trial.cue.trial, "pending")}

@@ -24,6 +24,8 @@ MOST_TRIALS = 25_000  # in one rehearsal; each keeps about 40 kB
 SETTINGS: dict[str, Any] = {
     "sim.person": "goal",
     "sim.physics": "mujoco",
+    "sim.scene": "empty",
+    "sim.conditions": [],
     "sim.view": False,
     "sim.experimenter": True,
     "inference.goals_file": "",

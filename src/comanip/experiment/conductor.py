@@ -240,7 +240,7 @@ def _find_problem(cue: Cue, status: Status) -> str:
         return "The hand moved before the cue."
     if figures["status"] != "ok":
         return figures["reason"]
-    if figures["release_reason"] in (Reason.OPERATOR, Reason.LAPSE):
+    if figures["release_reason"] in (Reason.OPERATOR, Reason.LAPSE, Reason.LOAD):
         return figures["release"]
     if figures["distance"] < FALSE_START:
         return f"The hand hardly moved. {figures['release']}"

@@ -73,7 +73,7 @@ class Plot:
 
         image = io.BytesIO()
         undated = {"svg": {"Date": None, "Creator": None, "Type": None, "Format": None}}
-        sized = {"figure.figsize": (width, width), "font.size": type_size}
+        sized: dict[Any, Any] = {"figure.figsize": (width, width), "font.size": type_size}
         with rc_context(STYLE | sized), warnings.catch_warnings():
             if file_format == "svg":  # Its viewer draws the letters, with fonts that we lack.
                 warnings.filterwarnings("ignore", "Glyph")

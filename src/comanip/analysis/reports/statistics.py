@@ -142,4 +142,6 @@ def _draw_means(statistics: Statistics, columns: Sequence[Column]) -> "Figure":
         slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
         axes.set_xticks(places, names, **slant)
         axes.set(title=column.heading, xlim=(-0.4, len(names) - 0.6))
+        if column.key == "hit":
+            axes.set_ylim(-3, 103)
     return figure

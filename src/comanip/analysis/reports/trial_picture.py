@@ -41,6 +41,9 @@ def draw_trial(outcome: Outcome) -> "Figure":
     """Estimates that the robot did not have in the trial are labelled as made afterwards."""
     is_wide = count_across(2, least=3.0) == 2
     figure = start_figure(5.2 if is_wide else 6.4)
+    figure.set_layout_engine("none")  # Finding the margins would take as long as the drawing.
+    margins = (0.05, 0.09, 0.99, 0.86, 0.16, 0.5) if is_wide else (0.12, 0.06, 0.98, 0.87, 0.3, 0.6)
+    figure.subplots_adjust(*margins)
     rows = ("AS", "AF", "BK") if is_wide else ("AB", "SS", "FF", "KK")
     panels = figure.subplot_mosaic(";".join(rows), width_ratios=(2, 3) if is_wide else (1, 1))
     position = outcome.series["position"]
@@ -127,7 +130,7 @@ def _draw_series(speed: "Axes", force: "Axes", stiffness: "Axes", outcome: Outco
         (force, "Force (N)", 2.0),
         (stiffness, "Stiffness (N/m)", 100.0),
     ):
-        top = 1.2 * max(axes.get_ylim()[1], least)
+        top = 1.3 * max(axes.get_ylim()[1], least)
         axes.set(title=title, xlim=(t[0], max(t[-1], t[0] + 0.1)), ylim=(-0.03 * top, top))
         if not axes.lines:
             axes.text(0.5, 0.5, "Not recorded", color=GREY, ha="center", transform=axes.transAxes)

@@ -14,7 +14,7 @@ from comanip.analysis.reports.trial_picture import draw_trial
 from comanip.analysis.series import Series
 from comanip.analysis.statistics.conditions import name_conditions
 
-PICTURES = 8  # in a report, unless more are asked for; each takes a third of a second
+PICTURES = 6  # in a report, unless more are asked for; each takes a third of a second
 OPEN_UP_TO = 2  # pictures that are all shown at once; of more, only the first is
 OVERVIEW_FROM = 8  # finished trials
 MOST_GROUPS = 18  # in a plot
