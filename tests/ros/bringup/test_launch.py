@@ -59,3 +59,22 @@ def test_a_launched_hand_over_is_recorded_and_plays_again(tmp_path):
     process = launch(tmp_path, "replay.launch.py", "bag:=run/bag", "speed:=2")
     assert "The bag has ended." in process.communicate(timeout=PATIENCE)[0]
     assert process.returncode == 0
+
+
+def test_rviz_gets_the_transforms_of_the_arm(tmp_path, monkeypatch):
+    viewer = tmp_path / "lib/rviz2/rviz2"  # Its stand-in listens as RViz would.
+    index = tmp_path / "share/ament_index/resource_index/packages"
+    for folder in (viewer.parent, index, tmp_path / "share/rviz2"):
+        folder.mkdir(parents=True)
+    (index / "rviz2").touch()
+    listen = "ros2 topic echo --no-daemon --once /tf tf2_msgs/msg/TFMessage"
+    viewer.write_text(f"#!/bin/sh\n{listen} > heard\n")
+    viewer.chmod(0o755)
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path), prepend=os.pathsep)
+    process = launch(tmp_path, "sim.launch.py", "rviz:=true", "trials:=0", "record:=false")
+    try:
+        assert any("rviz2" in line and "finished cleanly" in line for line in process.stdout)
+    finally:
+        os.killpg(process.pid, signal.SIGINT)
+        process.communicate(timeout=PATIENCE)
+    assert "child_frame_id: fr3_link7" in (tmp_path / "heard").read_text()

@@ -77,7 +77,7 @@ class RobotChecks:
         found += self.joints.run()
         if self._pose:
             found.append(self._check_pose(self._pose))
-        if self.phase is Phase.DISARMED:
+        if self.phase is Phase.DISARMED and not self.joints.is_silent:
             found.append(self._check_payload(robot_state, controller_is_active))
         if not self._controller.safe_to_activate:
             found.append(self._check_stillness(controller_is_active))

@@ -95,16 +95,17 @@ class AuthorityNode(StageNode):
             self._diagnose()
 
     def close(self) -> None:
-        hold = self.stage.part()
-        last_word = self._link.part(hold) if self._link and hold else None
+        link, hold = self._link, self.stage.part()
+        last_word = link.part(hold) if link and hold else None
         self.deliver(Request.DISARM)
+        is_safe = link and link.switch.finish()
         for _ in range(LAST_WORDS):
-            if self._link and last_word:
+            if link and hold and last_word:
                 self.say(last_word)
-                self._link.part(hold)
+                link.part(hold)
+                if is_safe:
+                    self.say(Heartbeat(PARTED))  # Otherwise the watchdog stops the controller.
             time.sleep(LAST_WORD_GAP)
-        if self._link and self._link.switch.finish() and last_word:
-            self.say(Heartbeat(PARTED))  # If the watchdog misses it, it stops the controller.
 
     @property
     def _next_tick(self) -> float:

@@ -24,7 +24,7 @@ SHORT_SILENCE, DRIFT = 0.1, 0.01  # s, m
 CHECK_PERIOD = 0.25  # s
 DIAGNOSTICS_PERIOD = 1.0  # s
 NODE_SILENCE = 1.0  # s, after which a node is reported
-FAREWELL = 0.3  # s for `authority` to part, when it ends with us
+FAREWELL = 1.0  # s for `authority` to part, when it ends with us. The watch goes on meanwhile.
 STOPPED = (
     "authority was dead or frozen, so the watchdog stopped the controller. See its log, restart, "
     "and arm again."
