@@ -34,7 +34,7 @@ def measure(run: Run) -> Iterator[Row]:
         command = [sys.executable, "-m", "comanip", "replay", bag, "--out", Path(scratch, "out")]
         seconds, megabytes = watch_command(command)
     name = f"Replay of {minutes} min at 1 kHz"
-    yield Row(f"{name}, processor time", "s", seconds, at_most=None if run.quick else 180)
+    yield Row(f"{name}, processor time", "s", seconds, at_most=None if run.quick else 28)
     yield Row(f"{name}, peak memory", "MB", megabytes, at_most=500)
 
 

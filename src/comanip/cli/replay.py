@@ -1,6 +1,7 @@
 """`comanip replay`."""
 
 import dataclasses
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from comanip.analysis.replay import Replay
     from comanip.analysis.reports.plots import PlotFiles
 
+GARBAGE_THRESHOLD = 100_000  # objects; at Python's 700, looking for cycles takes an eighth of a run
 MAX_LISTED = 20  # dropped trials whose reasons are printed
 
 
@@ -75,6 +77,7 @@ def replay(
 
     options = _gather_options(config_files, overrides, choices)
     paths = find_bags(bags)
+    gc.set_threshold(GARBAGE_THRESHOLD)
     check_outside(out or Path("runs"), paths)
     with result_folder(out, "replay") as folder:
         result = _replay_asking(paths, options)

@@ -28,7 +28,7 @@ from comanip.messages import (
     Transition,
 )
 from comanip.model.arm import Arm
-from comanip.planning.carrying import OVER_GOAL
+from comanip.planning.carrying import HEADROOM, OVER_GOAL
 from comanip.planning.planner import Plan, Planner
 
 MEMORY = 0.5  # s; longer than any plan's deadline
@@ -132,7 +132,7 @@ class TrajectoryPlanner:
         if self._task.name == "handover":
             # First, so that the robot never leads without knowing where to let go.
             transition = (
-                _locate_descent(path, clearance)
+                _locate_descent(path, self._clearance)
                 if clearance
                 else self._locate_transition(beginning.position, path, width)
             )
@@ -164,6 +164,7 @@ class TrajectoryPlanner:
 
 
 def _locate_descent(path: Path, clearance: float) -> Array:
-    """Where a carry has come over its goal, and begins to come down."""
-    distances = np.hypot(*(path.position - path.position[-1]).T[:2])
-    return path.position[np.argmax(distances <= 2 * OVER_GOAL * clearance)]
+    """Where a carry first is over its goal, and no higher than its clearance asks."""
+    offsets = path.position - path.position[-1]
+    is_over = np.hypot(*offsets.T[:2]) <= 2 * OVER_GOAL * clearance
+    return path.position[np.argmax(is_over & (offsets[:, 2] <= HEADROOM**2 * clearance))]
