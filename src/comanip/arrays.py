@@ -1,6 +1,8 @@
-"""The array types that every layer passes around, and the check of a caller's numbers."""
+"""The array types that every layer passes around, and the checks of a caller's arguments."""
 
+import os
 import reprlib
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -47,6 +49,13 @@ def check_number(
         bound = f"over {above:g}" if number <= above else f"{at_least:g} or more"
         raise InputError(f"{name} is {number:g}, and must be {bound}.")
     return number
+
+
+def check_path(path: object) -> Path:
+    """An argument that names a file."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Give the path of a file, not {reprlib.repr(path)}.")
+    return Path(path)
 
 
 def _fits(actual: tuple[int, ...], shape: Shape) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field, ValidationError
 from pydantic.fields import FieldInfo
 
+from comanip.arrays import check_path
 from comanip.errors import ConfigError
 from comanip.model import GRAVITY
 from comanip.settings.controller import ControllerSettings
@@ -56,7 +57,7 @@ class Config(Section):
 
     def with_values(self, values: Mapping[str, Any]) -> "Config":
         """A copy with other values, given by dotted name as in `{"task.name": "handover"}`."""
-        return _build({**flatten(self), **values})
+        return _build({**flatten(self), **_check_names(values)})
 
     def load_arm(self, description: str | None = None) -> "Arm":
         """The arm in the controller's frame, from the robot's own URDF text if there is one."""
@@ -95,7 +96,10 @@ def flatten(config: Config) -> dict[str, Any]:
 def load_config(*paths: Path | str, overrides: Mapping[str, Any] | None = None) -> Config:
     """The defaults, changed by each parameter file in turn and then by `overrides`."""
     values: dict[str, Any] = {}
-    for given in [*(read_parameter_file(Path(path)) for path in paths), overrides or {}]:
+    for given in [
+        *(read_parameter_file(check_path(path)) for path in paths),
+        _check_names(overrides or {}),
+    ]:
         implied = VERSION_1_DEFAULTS if given.get("config_version") == 1 else {}
         values = {**implied, **values, **given}
     return _build(values)
@@ -138,6 +142,12 @@ def _drop_foreign(node: str, block: dict[str, Any]) -> dict[str, Any]:
         if not name.startswith(ROS_OWN_PARAMETERS)
         and not (is_dump and (value is None or ("." not in name and name not in declarations())))
     }
+
+
+def _check_names(values: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not isinstance(values, Mapping) or not all(isinstance(name, str) for name in values):
+        raise ConfigError('Give parameters by dotted name, as in {"task.name": "handover"}.')
+    return values
 
 
 def _build(values: Mapping[str, Any]) -> Config:

@@ -23,6 +23,7 @@ from comanip.analysis.figures import Figures, compute_estimate_figures, compute_
 from comanip.analysis.outcome import Events, Outcome
 from comanip.analysis.series import sample_series, tabulate_series
 from comanip.analysis.trials import DISCARDED, Trial
+from comanip.arrays import check_path
 from comanip.config import Config, flatten
 from comanip.errors import ConfigError, InputError
 from comanip.messages import DiscardAttempt
@@ -102,7 +103,9 @@ def replay_bags(
     Of several bags, one that cannot be read is noted in `unread`, and one that names no
     participant stands for its own.
     """
-    options = options or ReplayOptions()
+    if isinstance(paths, str | Path) or not paths:
+        raise InputError("Give a list of one bag or more.")
+    options, paths = options or ReplayOptions(), list(map(check_path, paths))
     replay = Replay(rerun)
     for index, (path, name) in enumerate(zip(paths, name_bags(paths), strict=True), start=1):
         if len(paths) == 1:

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from comanip.arrays import check_path
 from comanip.errors import InputError
 from comanip.folders import new_file
 from comanip.inference.goal.model import GoalModel, migrate_goal_model
@@ -32,7 +33,7 @@ class Profile(Section):
 
 def load_profile(path: Path | str | None = None) -> Profile:
     """Read a profile. With no path, the shipped one."""
-    return _load_default() if path is None else _read(Path(path))
+    return _load_default() if path is None else _read(check_path(path))
 
 
 def parse_profile(document: object, origin: str) -> Profile:

@@ -27,6 +27,8 @@ def read_description(settings: RobotSettings) -> str:
 
 def parse_description(text: str | bytes) -> ElementTree.Element:
     """The <robot> element, once it is known to be plain URDF."""
+    if not isinstance(text, str | bytes):
+        raise InputError("Give the text of a URDF. To name its file, set robot.name.")
     try:
         robot = ElementTree.fromstring(text.lstrip())
     except ElementTree.ParseError as error:

@@ -13,7 +13,8 @@ Reach = Callable[[Array, Array, Array, Array], Plan]
 
 HEADROOM = 1.15  # times the clearance, for the way points: the hand passes them without stopping
 OVER_GOAL = 0.1  # of the clearance: so near the goal's vertical, the hand may come down
-FUNNEL = 2.0  # the slope above which a hand that is near the goal need not lift again
+WIDEST_DESCENT = 0.015  # m, however large the clearance
+FUNNEL = 2.0  # m of height for each m that is left, which is all that a hand near the goal needs
 COASTING = 0.3  # s for which a lift lets the hand travel on
 WAY_POINT_WIDTH = 0.04  # m
 
@@ -28,9 +29,10 @@ def plan_carry(
 ) -> Plan:
     """`start` holds the joints' positions and speeds, and `hand` the hand's."""
     (position, velocity), (q, dq) = hand, start
-    over_goal = goal + np.array([0.0, 0.0, HEADROOM * clearance])
-    radius = max(OVER_GOAL * clearance, float(width.min()) / 2)
     distance = math.dist(position[:2], goal[:2])
+    radius = max(min(OVER_GOAL * clearance, WIDEST_DESCENT), float(width.min()) / 2)
+    needed = min(clearance, max(FUNNEL * distance, position[2] - goal[2]))
+    over_goal, level = goal + np.array([0.0, 0.0, HEADROOM * needed]), goal[2] + needed
     legs: list[tuple[Plan, int]] = []  # each with the row at which the next takes over
 
     def add_leg(point: Array, width: Array, is_done: Callable[[Array], Array]) -> None:
@@ -41,10 +43,9 @@ def plan_carry(
         q, dq = plan.q[last], plan.dq[last]
 
     if distance > radius:
-        needed = goal[2] + min(clearance, FUNNEL * distance)
-        if position[2] < needed:
+        if position[2] < level - radius:
             above = np.array([*(position + COASTING * velocity)[:2], over_goal[2]])
-            add_leg(above, np.array(WAY_POINT_WIDTH), lambda p: p[:, 2] >= needed - radius)
+            add_leg(above, np.array(WAY_POINT_WIDTH), lambda p: p[:, 2] >= level - radius)
         add_leg(over_goal, np.array(2 * radius), lambda p: np.hypot(*(p - goal).T[:2]) < radius)
     add_leg(goal, width, lambda p: np.zeros(len(p), bool))
     return _join(legs) if len(legs) > 1 else legs[0][0]

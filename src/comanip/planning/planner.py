@@ -36,6 +36,7 @@ log = logging.getLogger(__name__)
 SOLVERS = ("fast", "reference")
 REST_SPEED = 0.01  # rad/s
 LATE_SPEED = 0.03  # m/s
+MISSING_HAND = 1.0  # kg by which an arm may weigh less than it does without a payload
 MAX_SOLVES = 8  # for one plan
 MAX_STIFFENINGS = 3
 STIFFER = 20.0  # the limits' penalty, after a solve that broke one
@@ -115,7 +116,10 @@ class Planner:
 
     def set_load(self, mass: float, moment: ArrayLike = (0.0, 0.0, 0.0)) -> None:
         """Plan for a load beside the arm's payload: kg, and kg·m in the frame of the tip."""
-        load = check_number("mass", mass), check_array("moment", moment, (3,))
+        load = (
+            check_number("mass", mass, at_least=-self._arm.payload.mass - MISSING_HAND),
+            check_array("moment", moment, (3,)),
+        )
         with self._lock:
             self.problem.set_inertias(self._arm.carrying(*load))
 
@@ -139,9 +143,11 @@ class Planner:
         """
         if deadline is not None:
             deadline = check_number("deadline", deadline, at_least=0)
+        if not isinstance(clearance, float) or clearance:
+            clearance = check_number("clearance", clearance, at_least=0)
         with self._lock:
             clock = Deadline(deadline)
-            if clearance == 0:
+            if not clearance:
                 return self._plan(clock, q, dq, goal, width, warm, elapsed)
             problem, given = self.problem, self.problem.given
             problem.set_reach(q, dq, goal, width)
@@ -151,7 +157,7 @@ class Planner:
                 (given.origin.copy(), given.axes.T @ given.start_velocity),
                 problem.goal.copy(),
                 2 * problem.radii,
-                check_number("clearance", clearance, at_least=0),
+                clearance,
             )
 
     def _plan(

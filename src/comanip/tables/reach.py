@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from comanip.arrays import Array
+from comanip.arrays import Array, check_array, check_number
 
 ONSET_SPEED = 0.03  # m/s
 ONSET_DISTANCE = 0.002  # m
@@ -39,6 +39,13 @@ class Reach:
     goal: Array | None = None
     width: float | None = None
 
+    def __post_init__(self) -> None:
+        t = check_array("t", self.t, (None,))
+        arrays = {"t": t, "position": check_array("position", self.position, (len(t), 3))}
+        if self.goal is not None:
+            arrays["goal"] = check_array("goal", self.goal, (3,))
+        vars(self).update(arrays)
+
     @cached_property
     def onset(self) -> int | None:
         """The index of the onset sample, or None if the hand never sets off."""
@@ -64,8 +71,9 @@ class Reach:
 
     def observe(self, elapsed: float | None) -> tuple[Array, Array]:
         """Times and positions up to `elapsed` seconds after onset, or all of them for None."""
-        if elapsed is None:
+        if elapsed is None or np.array_equal(elapsed, np.inf):
             return self.t, self.position
+        elapsed = check_number("elapsed", elapsed)
         count = np.searchsorted(self.t, self.onset_time + elapsed + STAMP_TOLERANCE, side="right")
         return self.t[:count], self.position[:count]
 

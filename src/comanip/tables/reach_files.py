@@ -8,8 +8,6 @@ import gzip
 import io
 import logging
 import math
-import os
-import reprlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -18,7 +16,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import ValidationError
 
-from comanip.arrays import Array
+from comanip.arrays import Array, check_path
 from comanip.errors import InputError
 from comanip.folders import new_file
 from comanip.settings.reach_file import ReachFileSettings
@@ -61,7 +59,7 @@ def read_reaches(
     from comanip.tables.columns import describe_columns
     from comanip.tables.reach_columns import read_samples
 
-    path = _check_path(path)
+    path = check_path(path)
     if isinstance(columns, Mapping):
         columns = [f"{name}={heading}" for name, heading in columns.items()]
     given = {"columns": columns, "marker": marker or "", "rate": rate or 0.0}
@@ -97,12 +95,6 @@ def write_reaches(path: Path | str, reaches: Iterable[Reach]) -> None:
             row += ",".join("" if value is None else f"{value:.6f}" for value in target) + "\n"
             samples = np.column_stack((reach.t, reach.position))
             file.write(row * len(samples) % tuple(samples.ravel().tolist()))
-
-
-def _check_path(path: Path | str) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"Give the path of a file, not {reprlib.repr(path)}.")
-    return Path(path)
 
 
 def _check_settings(values: dict[str, object]) -> ReachFileSettings:
