@@ -17,7 +17,7 @@ from comanip.ros.runtime.poll import ANSWER_TIMEOUT, Poll
 MANAGER = "controller_manager"
 SIMULATED_SWITCH = "comanip/sim/switch_controller"  # SetBool: true starts it
 SIMULATED_STATE = "comanip/sim/controller_is_active"  # Trigger
-REPEAT_TIME = 0.3  # s after which a stop that is not confirmed is asked for again
+REPEAT_TIME = 0.3  # s after which a stop that is not confirmed is asked for again, at first
 STOP_ATTEMPTS = 3  # that the manager may refuse; one that is silent is asked on
 START_TIMEOUT = 10.0  # s
 NO_MESSAGES = (
@@ -48,6 +48,7 @@ class ControllerSwitch:
         self._wanted: bool | None = None  # whether it is to be active; None once that is settled
         self._call: tuple[Any, Any] | None = None
         self._asked_at = 0.0
+        self._patience = REPEAT_TIME
         self._refusals = 0
 
     @property
@@ -66,7 +67,8 @@ class ControllerSwitch:
         )
 
     def stop(self) -> None:
-        self._wanted, self.has_stopped, self._refusals = False, True, 0
+        self._wanted, self.has_stopped = False, True
+        self._patience, self._refusals = REPEAT_TIME, 0
         self._ask()
 
     def start(self) -> None:
@@ -83,7 +85,9 @@ class ControllerSwitch:
             self._take(answer)
         elif self.is_starting and waited > START_TIMEOUT:
             self._wanted, self.refusal = None, "The controller manager does not answer."
-        elif not self.is_starting and waited > REPEAT_TIME:
+        elif not self.is_starting and waited > self._patience:
+            if self._call:  # A slow manager's answer must be heard in the end.
+                self._patience = min(2 * self._patience, START_TIMEOUT)
             self._ask()
 
     def finish(self) -> bool:
