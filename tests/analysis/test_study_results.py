@@ -9,7 +9,7 @@ from comanip.errors import InputError
 
 def row(strategy, value, status="ok"):
     names = {"subject": "1", "trial": "1", "strategy": strategy, "status": status, "reason": "Why."}
-    return names | {measure.key: value for measure in MEASURES}
+    return names | {"aborted": status != "ok"} | {measure.key: value for measure in MEASURES}
 
 
 def test_the_interval_holds_the_true_median_95_times_in_100():

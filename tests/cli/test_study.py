@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import sys
 from pathlib import Path
 
 import joblib
@@ -52,8 +53,8 @@ def test_a_study_writes_its_table_and_report_and_scores_recordings_to_their_end(
     assert result.exit_code == 0, result.output
     assert "minimum_jerk" in result.stdout
     rows = read_rows(tmp_path)
-    assert len(rows) == 10
-    assert len({row["duration"] for row in rows[:5]}) == 1
+    assert len(rows) == 14
+    assert len({round(float(row["duration"]), 6) for row in rows[:7]}) == 1
     assert all(0.35 < float(row["duration"]) < 0.5 for row in rows)
     assert rows[0]["subject"] == "'=1+1"
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -108,6 +109,30 @@ def test_the_documented_strategy_runs(reaches, tmp_path, monkeypatch):
     assert found["differences"]["my_lab:Attract"]["work"]["median"] < 0
 
 
+def test_a_labs_person_is_made_once_per_subject_and_strategy_and_practises(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "strategies.md").read_text(encoding="utf-8")
+    code = re.findall(r"```python\n(.*?)```", page, re.S)[1]
+    code += "\nmade = []\nclass Counted(Person):\n    def begin(self, *arguments):\n"
+    code += "        made.append(self)\n        super().begin(*arguments)\n"
+    (tmp_path / "my_people.py").write_text(code)
+    monkeypatch.syspath_prepend(tmp_path)
+    goal = np.array([0.15, 0.0, 0.0])
+    path = draw_reach(goal, 0.04, np.random.default_rng(0)).position[::10]
+    reaches = [Reach("A", trial, 0.01 * np.arange(len(path)), path, goal, 0.04) for trial in "12"]
+    write_reaches(tmp_path / "reaches.csv", reaches)
+    words = (
+        "--person my_people:Counted --practice 1 --task handover --strategy transparent one_shot"
+    )
+    found = study(tmp_path / "reaches.csv", tmp_path / "out", words)
+    made = sys.modules["my_people"].made
+    assert made[0] is made[1] is not made[2] is made[3]
+    assert [row["trial"] for row in read_rows(tmp_path / "out")] == ["2", "2"]
+    helped, limp = (found["strategies"][name] for name in ("one_shot", "transparent"))
+    assert helped["impulse"] < limp["impulse"]
+    assert helped["settle_time"] < 5
+    assert helped["aborted"] == limp["aborted"] == 0
+
+
 def test_a_strategy_that_always_fails_ends_the_study_early(reaches, tmp_path, monkeypatch):
     code = "class Broken(Strategy):\n    def assist(self, trial, state):\n        return 1 / 0\n"
     (tmp_path / "broken.py").write_text(f"from {Strategy.__module__} import Strategy\n{code}")
@@ -125,7 +150,9 @@ def test_a_strategy_that_always_fails_ends_the_study_early(reaches, tmp_path, mo
         ("--strategy adaptiv", "Choose from"),
         ("adaptive", "--strategy adaptive"),
         ("--subject 9", "no subject '9'"),
-        ("--set task.name=handover", "comanip demo"),
+        ("--person gaol", "Choose path or goal"),
+        ("--person math:pi", "begin and step"),
+        ("--practice 1", "leave none to score"),
     ],
 )
 def test_bad_options_are_refused_before_anything_is_written(reaches, tmp_path, words, advice):
@@ -135,9 +162,9 @@ def test_bad_options_are_refused_before_anything_is_written(reaches, tmp_path, w
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(("known_goals", "work", "force"), [(3, 0.65, 0.85), (0, 0.8, 1.0)])
+@pytest.mark.parametrize(("known_goals", "work", "force"), [(3, 0.45, 0.7), (0, 0.55, 0.7)])
 def test_adaptive_helps_recorded_people(shared_data, tmp_path, known_goals, work, force):
-    words = f"--known-goals {known_goals} --trials 8 --subject 2 --subject 4 --subject 6"
+    words = f"--known-goals {known_goals} --trials 5 --subject 2 --subject 4 --subject 6"
     file = shared_data / "reaches" / "planar_small.csv"
     medians = study(file, tmp_path, f"{words} --strategy adaptive transparent")["strategies"]
     assert medians["adaptive"]["work"] < work * medians["transparent"]["work"]

@@ -112,15 +112,15 @@ def shake(
     return work, float(np.sqrt(np.mean(np.square(speeds[-50:]))))
 
 
-def measure_ripple(lockstep: Lockstep, strategy: str, knows_goals: bool) -> float:
+def measure_ripple(lockstep: Lockstep, strategy: str) -> float:
     """Of the commanded force, in N RMS, while a person moves the hand at 0.3 m/s."""
-    begin(lockstep, strategy, knows_goals)
+    begin(lockstep, strategy, knows_goals=False)
     rig, t = lockstep.rig, np.arange(0.0, 1.4, STEP)
     offsets = STEP * np.cumsum(0.3 * minimum_jerk_progress(np.minimum(t / 0.4, 1)))
     rig.person.follow(Intent(np.outer(offsets, [0.0, -1.0, 0.0])), rig.hand.position)
-    lockstep.run_for(0.5)
+    lockstep.run_for(0.6)
     forces = []
-    while len(forces) < (90 if knows_goals else 190):
+    while len(forces) < 160:
         for command in lockstep.step():
             if isinstance(command, Command) and (state := lockstep.pipeline.authority.state):
                 forces.append(command.stiffness[:3] * (command.position - state.position))
@@ -156,7 +156,7 @@ def try_arm(config: Config, index: int, seed: int) -> dict[str, list[float]]:
         works = [shake(lockstep, name, grip, frequency, knows)[0] for name in strategies]
         found = {"travel": [each.travel for each in nudges], "work": works}
         found["lateness"] = [each.lateness for each in nudges]
-        found["ripple"] = [measure_ripple(lockstep, name, knows) for name in strategies]
+        found["ripple"] = [measure_ripple(lockstep, name) for name in strategies]
         if index % 2 == 0:
             height = 0.2 if index % 4 else -0.2
             helped, limp = (lift(lockstep, name, height) for name in ("adaptive", "transparent"))

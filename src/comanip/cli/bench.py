@@ -32,6 +32,7 @@ GROUPS = {
     "goals": "comanip.benchmarks.goals",
     "replay": "comanip.benchmarks.replay",
     "study": "comanip.benchmarks.study",
+    "people": "comanip.benchmarks.people",
     "help": "comanip.benchmarks.help",
     "restraint": "comanip.benchmarks.restraint",
     "leading": "comanip.benchmarks.leading",

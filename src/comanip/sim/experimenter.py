@@ -32,6 +32,7 @@ LONGEST_WAIT = 30.0  # s for a phase, before it counts as a problem
 AT_START = 0.04  # m
 # A person who is being led takes over from an arm that is this slow, after this long.
 STALL_SPEED, STALL_TIME = 0.03, 0.6  # m/s, s
+PLANNING_TIME = 0.15  # s; an arm that does not lead by then never will
 DWELL = 0.2  # s in the target, after which a subject who aims has arrived
 LONGEST_TRIAL = 5.0  # s, after which they give up
 
@@ -217,7 +218,8 @@ class Experimenter:
 
     def _is_being_led(self, elapsed: float) -> bool:
         stalled = elapsed > STALL_TIME and math.hypot(*self._rig.hand.velocity) < STALL_SPEED
-        return self.phase in (Phase.OBSERVING, Phase.LEADING) and not stalled
+        waits = self.phase is Phase.OBSERVING and elapsed < PLANNING_TIME
+        return waits or (self.phase is Phase.LEADING and not stalled)
 
     def _pause(self, duration: float) -> Steps:
         end = self._rig.time + duration

@@ -3,16 +3,18 @@
 import numpy as np
 import pinocchio as pin
 import pytest
-from comanip.control.strategies.joining import JoinedPlans
 
 from comanip.config import Config
 from comanip.control.dynamics import HandDynamics
 from comanip.control.estimation.recent_states import RecentStates
+from comanip.control.goals.assent import Assent
 from comanip.control.goals.submovements import SubmovementDetector
-from comanip.control.strategies.easing import Easing
+from comanip.control.strategies.admittance import Amplifier
 from comanip.control.strategies.lead import lead_by
+from comanip.control.strategies.route import LEASH, Route
 from comanip.messages import Onset, Path, State
 from comanip.messages.state import compute_state
+from comanip.model.minimum_jerk import sample_minimum_jerk
 
 STAMPS = np.arange(0, 2, 0.004)
 
@@ -57,22 +59,11 @@ def test_a_turn_at_full_speed_begins_a_leg():
     assert 1.0 < follow_legs(turn) < 1.2
 
 
-def test_plans_join_without_a_step_and_then_become_the_new_one():
-    random, plans, last = np.random.default_rng(0), JoinedPlans(0.1), None
-    for stamp in np.arange(0, 1, 0.02):
-        before = last and plans.sample(last, stamp)
-        last = Path(stamp, np.linspace(0, 1, 5), *random.normal(size=(3, 5, 3)))
-        after = plans.sample(last, stamp)
-        assert before is None or np.allclose(after, before)
-    ends = [last.position[-1], last.velocity[-1], last.acceleration[-1]]
-    assert plans.sample(last, 3.0) == pytest.approx(np.array(ends), abs=1e-6)
-
-
 def test_the_spring_gives_the_force_on_every_axis_that_may_pull(arm):
     random, state, most = np.random.default_rng(0), move(arm, 0, [0, 0, 0]), np.array([0, 200, 400])
     for _ in range(50):
         force = random.normal(0, 5, 3)
-        spring = lead_by(force, state, random.uniform() * most, most)
+        spring = lead_by(force, state, random.uniform(0, 400), most, 0.01)
         assert spring.stiffness * (spring.rest - state.position) == pytest.approx([0, *force[1:]])
         assert (spring.stiffness <= most).all()
 
@@ -100,20 +91,59 @@ def test_the_drag_keeps_a_swinging_arms_hand_at_a_steady_velocity(arm):
         assert load.compute_drag(np.zeros(3)) == pytest.approx(wrench[:3], rel=0.05, abs=0.2)
 
 
-def test_after_the_launch_easing_puts_in_less_power_than_drag_takes_out(arm):
-    random, load = np.random.default_rng(0), HandDynamics(arm, Config())
-    easing = Easing(load, 0.8, 0.7, 0.2)
-    shaking = np.sin(STAMPS[:, None] * random.uniform(5, 30, 3)) * 0.3
-    launch, later = [], []
-    for stamp, velocity in zip(STAMPS, shaking, strict=True):
-        load.update(state := move(arm, stamp, velocity))
-        power = (easing.compute_force(state) - load.compute_drag(velocity)) @ velocity
-        (launch if stamp < 0.4 else later).append(power)
-    assert max(launch) > 0 > max(later)
-
-
 def test_a_state_that_two_commands_answer_does_not_erase_the_path(arm):
     recent = RecentStates(10)
     for stamp in (0.0, 0.004, 0.004, 0.008):
         recent.add(move(arm, stamp, [0, 0, 0]))
     assert recent.get_path(0.0)[0].tolist() == [0.0, 0.004, 0.008]
+
+
+def hand(stamp, position=(0, 0, 0), velocity=(0, 0, 0), force=(0, 0, 0)):
+    position, velocity, force = np.array([position, velocity, force], float)
+    none = np.zeros(3)
+    return State(stamp, none, none, position, np.eye(4)[3], velocity, none, force, none, 0.5)
+
+
+def test_a_plan_waits_for_a_hand_that_lags_and_jumps_with_one_that_is_ahead():
+    t, end, rest = np.linspace(0, 1, 51), np.array([0.3, 0, 0]), np.zeros(3)
+    route = Route(
+        Path(0.0, t, *sample_minimum_jerk(t, 1, end, rest, rest).swapaxes(0, 1)), end, 0.02
+    )
+    for _ in range(500):
+        route.advance(rest, 0.004)
+    held = np.interp(LEASH, route.path.position[:, 0], route.path.velocity[:, 0])
+    assert route.speed == pytest.approx(held, rel=0.02)
+    route.advance(end / 2, 0.004)
+    assert (route.left, route.speed) == pytest.approx((0.15, 1.875 * 0.3), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("velocity", "force", "is_given"),
+    [
+        ((0.3, 0, 0), (-8, 0, 0), True),  # slowing the robot down
+        ((0, 0, 0), (0, 0, 0), True),  # hands off
+        ((0, 0, 0.3), (0, 0, 8), True),  # lifting first
+        ((0, 0.3, 0), (0, 0, 0), True),  # drifting
+        ((0, 0.3, 0), (0, 8, 0), False),
+        ((-0.3, 0, 0), (-8, 0, 0), False),
+        ((0, 0, 0), (-8, 0, 0), False),
+    ],
+)
+def test_only_a_person_who_goes_elsewhere_or_holds_still_refuses_a_goal(velocity, force, is_given):
+    assent = Assent(np.array([0.4, 0, 0]), hand(0.0))
+    for stamp in STAMPS[:75]:
+        assent.update(hand(stamp, stamp * np.array(velocity), velocity, force))
+    assert assent.is_given is is_given
+
+
+def test_a_force_that_rings_is_amplified_less_and_less():
+    def find_help(ringing):
+        amplifier, forces = Amplifier(2.0), 6 + ringing * np.sin(30 * STAMPS)
+        states = (
+            hand(t, velocity=(0.3, 0, 0), force=(f, 0, 0))
+            for t, f in zip(STAMPS, forces, strict=True)
+        )
+        return [amplifier.compute_force(state)[0] for state in states][-100:]
+
+    assert min(find_help(0)) > 10
+    assert max(find_help(3)) < 1
