@@ -21,7 +21,7 @@ ACCOMPANYING_DRAG_SHARE, CORRECTING_SPEED = 0.5, 0.1  # m/s
 TRACKING_RATE, CLOSING_RATE = 12.0, 8.0
 USUAL_STIFFNESS = 400.0  # N/m
 OUTER_ZONE, INNER_ZONE = 0.06, 0.03  # m from the goal, between which centring takes over
-REACTION_TIME = 0.15  # s for which a person pushes on, whatever the hand does
+OVERRUN = 0.015  # m past the goal for which it brakes at the latest; the wrist gives that much
 SLACK = 0.2  # of the target's width; a hand this near its centre is left alone
 PACE_PER_IMPULSE, PACE_RECOVERY, FASTEST_PACE = 0.3, 1.5, 1.2  # 1/(N·s), 1/s, and times the plan
 INSISTENCE, FORGETTING = 300.0, 4.0  # N per metre that the hand falls behind, and 1/s
@@ -66,19 +66,19 @@ class Follower:
         left = max(route.left - SLACK * route.width, 0.0)
         drag = float(dynamics.compute_drag(max(speed, 0.0) * heading).dot(heading))
         stopping, landing = self._land(left, speed, (EASY_BRAKING * most + drag) / mass)
-        _, last_resort = self._land(left, speed, (HARD_BRAKING * most + drag) / mass)
+        _, last_resort = self._land(left + OVERRUN, speed, (HARD_BRAKING * most + drag) / mass)
         cruising = self._tracking * (self._top_speed - speed)
         wanted = self._pace * route.speed
         wanted = min(wanted + centred * (stopping - wanted), stopping, self._top_speed)
 
-        amplified = (1 - centred) * amplified
-        onwards = float(amplified.dot(heading))
+        urging = float(amplified.dot(heading))
+        amplified, onwards = (1 - centred) * amplified, (1 - centred) * urging
         hurry = min(self._tracking * max(wanted - speed, 0.0), HURRYING * most / mass)
         speeding = (1 - centred) * self._find_speeding(route, speed) + hurry + onwards / mass
         # The robot adds no speed that it would have to take back from a person who pushes on. But
         # it lets them be faster than it would be, for as long as it can still stop the hand.
-        coming = (1 + self._tracking * REACTION_TIME) * max(push, 0.0) / mass
-        allowed = max(landing - coming, min(landing + max(onwards, 0.0) / mass, 0.0))
+        yielding = max(urging, 0.0) * min(route.left / INNER_ZONE, 1.0) / mass
+        allowed = max(landing - max(push, 0.0) / mass, min(landing + yielding, 0.0))
         speeding = min(speeding, allowed, last_resort, max(cruising, 0.0))
 
         moving = max(wanted, speed) * heading
