@@ -1,4 +1,4 @@
-"""No strategy runs off after a nudge or feeds an oscillation: a sample of `comanip bench restraint`."""
+"""No strategy runs off or feeds an oscillation: a sample of `comanip bench restraint`."""
 
 import numpy as np
 import pytest

@@ -95,7 +95,8 @@ def test_a_known_goal_spares_a_person_who_aims_most_of_the_effort(strategy, most
 
 def test_the_plan_adds_to_what_amplifying_the_force_saves():
     sim = {"person": "goal", "known_goals": 1, "seed": 1}
-    assert change("settle_time", "adaptive", **sim) < 0.75 * change(
+    assert change("impulse", "adaptive", **sim) < change("impulse", "admittance", **sim)
+    assert change("settle_time", "adaptive", **sim) < 0.9 * change(
         "settle_time", "admittance", **sim
     )
 

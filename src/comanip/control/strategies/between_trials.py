@@ -20,6 +20,7 @@ from comanip.messages import ZERO, Phase, Reason, Release, State
 from comanip.model.arm import Arm
 
 LEAST_PUSH, SURE = 1.5, 2.0  # N, beyond this many standard deviations of the estimate
+QUIET_TIME = 0.3  # s without push or motion, after which the next push is a new one
 RISE_TIME = 0.03  # s
 LONGEST_SETTING_OFF = 1.0  # s; a push that has begun no reach by then is none
 CORRECTING_TIME, NEARBY = 4.0, 0.05  # s and m from a trial that ended in one of these ways
@@ -40,7 +41,7 @@ class BetweenTrials:
         self._dynamics = HandDynamics(arm, config)
         self._amplifier = Amplifier(CORRECTING_GAIN)
         self._pushed_since = self._stamp = math.inf
-        self._setting_off = 0.0
+        self._setting_off = self._active = 0.0
         self._ended_at: Array | None = None
 
     def assist(self, state: State, pull: Array, phase: Phase, last: Release | None) -> Spring:
@@ -52,7 +53,9 @@ class BetweenTrials:
             self._ended_at = state.position
         if self._corrects and last and self._may_be_correcting(state, last):
             force = max(force, self._correct(state), key=lambda each: float(each.dot(each)))
-        if force is ZERO and (not self.allowance or self._is_resting(state)):
+        if force is not ZERO or (self.allowance and not self._is_resting(state)):
+            self._active = state.stamp
+        elif not self.allowance or state.stamp - self._active > QUIET_TIME:
             self.allowance = None
             return LIMP
         self.allowance = self.allowance or Allowance(self._arm, self._config, state, state.stamp)
