@@ -37,9 +37,15 @@ def test_twenty_reaches_give_a_profile_a_progress_bar_and_a_verdict(folder, fitt
     assert load_profile(folder / "slow.yaml").source == "20 reaches of 1 person in taught.csv"
 
 
+def test_it_judges_at_the_configured_time_and_names_a_better_one(folder, tmp_path):
+    late = ["--set", "inference.observation_time=1.5", "--out", tmp_path / "profile.yaml"]
+    printed = run("fit", folder / "taught.csv", *late).stdout
+    assert "goal error at 1.5 s" in printed and "leave more to help with" in printed
+
+
 def test_infer_reads_that_operators_later_reaches_better(folder, fitted):
     before, after = (
-        json.loads(run("infer", folder / "later.csv", "--at", 0.4, "--json", *options).stdout)
+        json.loads(run("infer", folder / "later.csv", "--prior", "none", "--json", *options).stdout)
         for options in ([], ["--profile", folder / "slow.yaml"])
     )
     assert after["scores"]["median_error"] < before["scores"]["median_error"] / 2
@@ -83,3 +89,4 @@ def test_another_labs_pointing_is_learned_from_twenty_reaches(shared_data, tmp_p
     result = json.loads(run("fit", path, "--json", "--out", tmp_path / "profile.yaml").stdout)
     assert (result["reaches"], result["verdict"]) == (20, "better")
     assert all(figure["after"] < figure["before"] for figure in result["held_out"])
+    assert result["better_observation_time"] < 0.2

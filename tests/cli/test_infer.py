@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -51,7 +52,7 @@ def test_neither_the_goal_columns_nor_the_future_are_used(run, method):
     assert np.shape(goals) == (len(REACHES), 3)
     assert read_goals(run(*options, reaches=wrong)) == goals
     blind = run(*options, "--at", "end", reaches=list(map(cut, REACHES)))
-    assert read_goals(blind) == goals
+    assert read_goals(blind) == read_goals(run(*options, "--prior", "none"))
     assert json.loads(blind.stdout)["scores"] is None
 
 
@@ -85,8 +86,17 @@ def test_millimetres_are_refused_until_they_are_named(run):
 
 
 @pytest.mark.parametrize(
-    "options", ["--at 0", "--at 200", "--at nan", "--at soon", "--guess 1 0 0 --prior learned"]
+    "options", ["--at 0", "--at 200", "--at nan", "--at soon", "--prior psychic"]
 )
 def test_bad_options_are_refused(run, options):
     outcome = run(*options.split())
     assert outcome.exit_code == 2 and not outcome.stdout
+
+
+def test_a_labs_own_estimator_is_scored_like_ours(run, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "examples")
+    result = json.loads(run("--json", "--method", "write_an_estimator:SameAgain").stdout)
+    distances = [np.linalg.norm(trial["goal"] - START) for trial in result["trials"]]
+    assert distances == pytest.approx([0.25, *(reach.distance for reach in REACHES[:-1])], abs=1e-3)
+    assert "coverage" in result["scores"]
+    assert "Choose from posterior" in run("--method", "oracle").stderr

@@ -82,3 +82,9 @@ def test_the_shipped_model_is_the_fit_to_the_tables_straight_starts(shared_data)
     fitted = fit_transition(read_transition_table(shared_data / "transition.csv"))
     for place in [(0.1, 0.005), (0.2, 0.02), (0.35, 0.04)]:
         assert fitted.predict(*place) == pytest.approx(MODEL.predict(*place), abs=1e-3)
+
+
+@pytest.mark.parametrize("asked", [(np.nan, 0.02), (0.2, -0.02), ([0.2, 0.3], 0.02), ("far", 0.02)])
+def test_a_bad_argument_is_refused(asked):
+    with pytest.raises(InputError, match=r"distance|width"):
+        load_profile().transition.predict(*asked)

@@ -44,6 +44,7 @@ class Setup:
     goals: KnownGoals | None  # from a file
     changes: dict[str, Any] = field(default_factory=dict)  # from the stored settings
     told: bool = True  # whether the known goals and the guess on the bag's topics count
+    notes: tuple[str, ...] = ()
 
     @property
     def changes_state(self) -> bool:
@@ -64,7 +65,15 @@ def restore_setup(record: RunRecord, options: ReplayOptions) -> Setup:
         goals, changes["known goals"] = None, "none"
     arm = config.load_arm(None if "robot.name" in changes else record.description)
     told = not (options.no_goals or config.inference.goals_file)
-    return Setup(config, profile, arm, goals, changes, told)
+    notes = []
+    # A class that only the bag names is never imported.
+    if ":" in (method := config.inference.method) and "inference.method" not in options.changes:
+        config = config.with_values({"inference.method": "posterior"})
+        notes.append(
+            f"The run used the estimator {method}, and this replay uses the posterior. "
+            f"If you trust that code, add --set inference.method={method}."
+        )
+    return Setup(config, profile, arm, goals, changes, told, tuple(notes))
 
 
 def guess_setup(names: Sequence[str], description: str | None, options: ReplayOptions) -> Setup:

@@ -11,6 +11,7 @@ import numpy as np
 
 from comanip.arrays import Array
 from comanip.messages import (
+    PLANNING_PHASES,
     TRIAL_PHASES,
     Command,
     Cue,
@@ -18,6 +19,7 @@ from comanip.messages import (
     DiscardAttempt,
     Fault,
     Goal,
+    GoalLikelihoods,
     Guess,
     KnownGoals,
     Labels,
@@ -74,6 +76,8 @@ class Trial:
     reason: str = ""
     task: str = ""  # empty where the stream does not say
     cue: Cue | None = None
+    # Each with the stamp of the last sample before it. The first may be from before the trial.
+    likelihoods: list[tuple[float, GoalLikelihoods]] = field(default_factory=list)
 
     @property
     def stamp(self) -> float:
@@ -124,6 +128,7 @@ class TrialCutter:
         self._cue: Cue | None = None
         self._true_goal: TrueGoal | None = None
         self._guess: Guess | None = None
+        self._likelihoods: list[tuple[float, GoalLikelihoods]] = []  # the last, if it still holds
         self._known_goals: KnownGoals | None = None
         self._states: deque[State] = deque(maxlen=3000)
         self._forces: deque[PersonForce] = deque(maxlen=3000)
@@ -202,6 +207,8 @@ class TrialCutter:
         # A return that is cut short ends in a release too, and is no trial.
         if phase is self._phase or (phase, self._phase) == (Phase.RELEASED, Phase.RETURNING):
             return None
+        if self._phase in PLANNING_PHASES and phase not in PLANNING_PHASES:
+            self._likelihoods = []
         self._phase = phase
         if phase in TRIAL_PHASES:
             if self.trial:
@@ -229,6 +236,10 @@ class TrialCutter:
             self._true_goal = message
         elif isinstance(message, Guess):
             self._guess = message
+        elif isinstance(message, GoalLikelihoods):
+            self._likelihoods = [(self._states[-1].stamp if self._states else math.inf, message)]
+            if self.trial:
+                self.trial.likelihoods += self._likelihoods
         elif isinstance(message, KnownGoals):
             self._known_goals = message
         elif isinstance(message, Labels):
@@ -271,6 +282,7 @@ class TrialCutter:
             phases=[(self._states[-1].stamp, self._phase)],
             task=self._task,
             cue=self._cue,
+            likelihoods=[(min(at, self._states[-1].stamp), each) for at, each in self._likelihoods],
         )
         if attempt := self.trial.attempt:
             self._attempts[attempt] = self.trial.number

@@ -241,6 +241,16 @@ class GoalProbabilities(Immutable):
 
 
 @dataclass(frozen=True, slots=True)
+class GoalLikelihoods(Immutable):
+    """Outside evidence, such as gaze: one value per known goal, and optionally one for any other.
+
+    Only their ratios matter. Each message takes the place of the last.
+    """
+
+    values: Series
+
+
+@dataclass(frozen=True, slots=True)
 class Pace:
     """How fast the person moves, as a share of the motor model's speed. It precedes its goal."""
 

@@ -94,6 +94,8 @@ def check_sense(message: Message) -> Message:
             raise ValueError("its covariance has a negative variance")
         case m.Path() if len(message.t) < 2 or (np.diff(message.t) <= 0).any():
             raise ValueError("it needs two points or more, at rising times")
+        case m.GoalLikelihoods() if (message.values < 0).any():
+            raise ValueError("a likelihood is negative: give likelihoods, not their logarithms")
         case m.Pace() if message.value < 0:
             raise ValueError("its value is negative")
     return message

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from comanip import messages as m
+from comanip.arrays import Array
 from comanip.errors import InputError
 from comanip.messages import encoding
 from comanip.messages.checks import check, read_record
@@ -77,6 +78,12 @@ def _word(name: str, kind: Callable[[str], Any], field: str, delivery: Delivery)
         lambda encoder, message: encoder.text(getattr(message, field)),
         lambda ros, _: kind(ros.data),
     )
+
+
+def _read_likelihoods(values: Array) -> m.GoalLikelihoods:
+    """Densities may be of any size, so those over 1 are scaled down."""
+    largest = values.max(initial=1.0)
+    return m.GoalLikelihoods(values / largest if np.isfinite(largest) else values)
 
 
 def _record(name: str, kind: type, delivery: Delivery = Delivery.EVENT) -> Topic:
@@ -148,6 +155,13 @@ TOPICS: dict[type, Topic] = {
         Delivery.EVENT,
         lambda encoder, probabilities: encoder.numbers(probabilities.values),
         lambda ros, _: m.GoalProbabilities(np.array(ros.data)),
+    ),
+    m.GoalLikelihoods: Topic(
+        "comanip/goal_likelihoods",
+        NUMBERS,
+        Delivery.EVENT,
+        lambda encoder, likelihoods: encoder.numbers(likelihoods.values),
+        lambda ros, _: _read_likelihoods(np.array(ros.data)),
     ),
     m.Path: Topic(
         "comanip/plan",

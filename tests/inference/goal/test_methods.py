@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from made_reaches import make_stroke
+from made_reaches import make_operator, make_stroke
 
 from comanip.errors import InputError
 from comanip.inference.goal.methods import infer_goals
+from comanip.inference.goal.network import USUAL_DISTANCE
 from comanip.inference.profile import load_profile
 from comanip.settings.inference import InferenceSettings
 from comanip.tables.reach import Reach
@@ -38,7 +41,7 @@ def test_the_papers_method_guesses_the_listed_goal_ahead_or_else_a_usual_distanc
     goals.write_text("x,y\n-0.3,0\n0.25,0.1\n")
     listed = infer(STROKE, 0.2, "paper", goals_file=str(goals))
     assert listed.goal == pytest.approx(STROKE.goal, abs=0.02)
-    usual = np.median(load_profile().goal.distances) * STROKE.goal / STROKE.distance
+    usual = USUAL_DISTANCE * STROKE.goal / STROKE.distance
     assert infer(STROKE, 0.2, "paper").goal == pytest.approx(usual, abs=0.02)
 
 
@@ -47,3 +50,21 @@ def test_a_reach_without_an_estimate_says_why():
     assert "s of motion" in infer(STROKE, 0.01, "paper").problem
     with pytest.raises(InputError, match="Choose from posterior"):
         infer(STROKE, 0.2, "oracle")
+
+
+def infer_all(reaches, **settings):
+    answers = infer_goals(reaches, 0.2, load_profile(), InferenceSettings(**settings))
+    return np.array([answer.goal for answer in answers])
+
+
+def test_each_subject_is_learned_from_their_own_earlier_reaches():
+    reaches = make_operator(6)
+    reaches[3] = replace(reaches[3], subject="someone else")
+    is_same = (infer_all(reaches) == infer_all(reaches, prior="none")).all(axis=1)
+    assert is_same.tolist() == [True, False, False, True, False, False]
+
+
+def test_nothing_is_learned_from_a_subject_whose_recordings_are_cut_short():
+    whole = make_operator(6)
+    cut = [Reach("1", reach.trial, *reach.observe(0.25)) for reach in whole]
+    assert (infer_all([whole[0], *cut[1:]]) == infer_all(whole, prior="none")).all()

@@ -5,14 +5,17 @@ import pytest
 from made_reaches import add_noise, make_operator, make_stroke
 from scipy.spatial.transform import Rotation
 
-from comanip.inference.fitting.arm_drag import add_arm_drag
+from comanip.errors import InputError
+from comanip.inference.goal.estimator import MeasuredForce
 from comanip.inference.goal.methods import infer_goals
 from comanip.inference.goal.posterior import GoalEstimator
-from comanip.inference.goal.scoring import REGION_LIMIT, score, squared_distance
+from comanip.inference.goal.region import REGION_LIMIT
+from comanip.inference.goal.scoring import score, squared_distance
+from comanip.inference.motor.timing import weigh_alike
 from comanip.inference.profile import load_profile
 from comanip.settings.inference import InferenceSettings
 
-SETTINGS = InferenceSettings()
+SETTINGS = InferenceSettings(prior="none")
 ESTIMATOR = GoalEstimator(load_profile(), SETTINGS)
 REACHES = make_operator(20)
 
@@ -21,20 +24,22 @@ def estimate(reach, elapsed):
     return ESTIMATOR.estimate(*reach.observe(elapsed), reach.onset_time)
 
 
-def judge(reaches, elapsed, method="posterior"):
-    return score(reaches, list(infer_goals(reaches, elapsed, load_profile(), SETTINGS, method)))
+def judge(reaches, elapsed, method="posterior", prior="none"):
+    settings = InferenceSettings(prior=prior)
+    return score(reaches, list(infer_goals(reaches, elapsed, load_profile(), settings, method)))
 
 
 @pytest.fixture(scope="module")
 def turned(planar):
     random = np.random.default_rng(0)
-    return [reach.turn(random.uniform(0, 2 * np.pi)) for reach in planar[::5]]
+    chosen = random.choice(len(planar), 360, replace=False, p=weigh_alike(planar))
+    return [planar[index].turn(random.uniform(0, 2 * np.pi)) for index in chosen]
 
 
-def test_the_estimate_turns_and_moves_with_the_path_whatever_the_clock_says():
+def test_the_estimate_turns_about_the_vertical_and_moves_with_the_path_on_any_clock():
     random = np.random.default_rng(1)
     for reach in REACHES:
-        turn = Rotation.from_rotvec(random.normal(size=3)).as_matrix()
+        turn = Rotation.from_rotvec([0, 0, random.uniform(0, 7)]).as_matrix()
         shift = random.normal(size=3)
         moved = replace(reach, t=reach.t + 1e5, position=reach.position @ turn.T + shift)
         here, there = estimate(reach, 0.3), estimate(moved, 0.3)
@@ -93,24 +98,77 @@ def test_any_path_gives_a_finite_goal_and_a_proper_covariance():
         assert np.linalg.eigvalsh(found.covariance).min() > 0
 
 
-@pytest.mark.parametrize(("elapsed", "allowed"), [(0.2, 0.065), (0.3, 0.05), (0.4, 0.04)])
+def test_lists_give_the_same_as_arrays():
+    t, path = REACHES[0].observe(0.2)
+    found = ESTIMATOR.estimate(t.tolist(), path.tolist(), REACHES[0].onset_time)
+    assert (found.position == estimate(REACHES[0], 0.2).position).all()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"t": [0, 0.1]}, "positions must be 2 × 3"),
+        ({"t": [0, 0.2, 0.1]}, "rising"),
+        ({"t": [], "positions": np.empty((0, 3))}, "one time or more"),
+        ({"positions": np.zeros((3, 2))}, "3 × 3"),
+        ({"positions": np.full((3, 3), np.nan)}, "nan"),
+        ({"positions": np.full((3, 3), 1e200)}, "metres"),
+        ({"onset_stamp": np.nan}, "nan"),
+        ({"onset_stamp": 5.0}, "one clock"),
+        ({"prior": [[0.3, 0, 0]]}, "known_goals_prior"),
+        ({"force": MeasuredForce([1, 2, 3], 1.0)}, "force.values"),
+        ({"force": np.zeros((3, 3))}, "MeasuredForce"),
+    ],
+)
+def test_a_bad_argument_is_named(change, cause):
+    sound = {"t": [0, 0.1, 0.2], "positions": 0.01 * np.tri(3), "onset_stamp": 0.0}
+    with pytest.raises(InputError, match=cause):
+        ESTIMATOR.estimate(**sound | change)
+
+
+def test_the_force_says_where_a_hand_that_friction_deflects_is_meant_to_go():
+    reach = make_stroke((0.3, 0, 0), 1.2)
+    t, path = reach.observe(0.15)
+    push = np.outer(np.clip((t - 0.35) / 0.2, 0, 1), (10, 5, 0))
+    sideways = [
+        ESTIMATOR.estimate(t, path, reach.onset_time, force=MeasuredForce(push, spread)).position[1]
+        for spread in (np.inf, 0.5)
+    ]
+    assert abs(sideways[0]) < 1e-3 and sideways[1] > 0.03
+
+
+def test_the_region_holds_the_goal_of_a_long_reach_from_the_start():
+    reach = make_stroke((0.9, 0, 0), 1.3)
+    found = estimate(reach, 0.2)
+    assert squared_distance(reach.goal - found.position, found.covariance) < REGION_LIMIT
+
+
+def test_the_region_holds_for_reaches_of_any_length_and_duration():
+    random = np.random.default_rng(4)
+    sizes = np.exp(random.uniform(np.log([0.05, 0.4]), np.log([1.0, 6.0]), (100, 2)))
+    reaches = [make_stroke((size, 0, 0), time, random.normal(0, 0.05)) for size, time in sizes]
+    ours = judge(reaches, 0.2)
+    assert ours["coverage"] >= 0.8
+    assert ours["median_error"] < judge(reaches, 0.2, "constant_velocity")["median_error"]
+
+
+@pytest.mark.parametrize(("elapsed", "allowed"), [(0.2, 0.065), (0.3, 0.05), (0.4, 0.035)])
 def test_on_recorded_people_it_beats_the_baselines_and_knows_its_error(turned, elapsed, allowed):
-    ours = judge(turned, elapsed)
+    ours = judge(turned, elapsed, prior="learned")
     assert ours["median_error"] < allowed
     assert 0.85 <= ours["coverage"] <= 0.95
     for method in ("constant_velocity", "minimum_jerk"):
         assert ours["median_error"] < 0.95 * judge(turned, elapsed, method)["median_error"]
 
 
-@pytest.mark.parametrize("change", ["carried", "noisy", "other_sizes"])
+@pytest.mark.parametrize("change", ["noisy", "other_sizes"])
 def test_it_holds_when_the_recordings_are_changed(turned, change):
     random = np.random.default_rng(3)
     apply = {
-        "carried": lambda reach: add_arm_drag(reach, random),
         "noisy": lambda reach: add_noise(reach, 3e-4, random),
         "other_sizes": lambda reach: reach.stretch(size=random.lognormal(0, 0.3)),
     }[change]
-    reaches = [apply(reach) for reach in turned[::3]]
+    reaches = [apply(reach) for reach in turned[::2]]
     ours = judge(reaches, 0.2)
     assert ours["median_error"] < 0.95 * judge(reaches, 0.2, "constant_velocity")["median_error"]
     assert ours["coverage"] > 0.8

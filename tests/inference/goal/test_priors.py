@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from made_reaches import make_operator, make_stroke
 
-from comanip.inference.goal.methods import infer_goals
+from comanip.errors import InputError
 from comanip.inference.goal.posterior import GoalEstimator
-from comanip.inference.goal.priors import PriorSource, guess_prior, known_goals_prior, learned_prior
-from comanip.inference.goal.scoring import score
+from comanip.inference.goal.priors import PriorSource, guess_prior, known_goals_prior
 from comanip.inference.profile import load_profile
+from comanip.model.minimum_jerk import minimum_jerk_progress
 from comanip.settings.inference import InferenceSettings
 
 SETTINGS = InferenceSettings()
@@ -68,36 +68,60 @@ def test_a_good_guess_helps_and_one_in_the_wrong_direction_is_set_aside():
     assert good < none / 2 and wrong < 1.1 * none
 
 
-def test_past_trials_teach_a_repeated_goal_and_leave_room_for_a_new_one():
-    prior = learned_prior(np.tile(GOALS[:2], (5, 1)), SETTINGS)
-    again, new = make_stroke(GOALS[0], 1.2), make_stroke((0, -0.3, 0))
-    assert estimate(again, 0.2, prior).position == pytest.approx(again.goal, abs=0.02)
-    assert estimate(new, 0.3, prior).position == pytest.approx(
-        estimate(new, 0.3).position, abs=0.01
+def test_a_known_goal_stays_likely_while_the_hand_lifts_and_is_certain_once_it_travels():
+    t = np.arange(300) / 100
+    strokes = [(0.3, 0.8, (0, 0, 0.08)), (0.6, 1.7, (0.4, 0, 0)), (2.1, 0.8, (0, 0, -0.08))]
+    path = sum(
+        np.outer(minimum_jerk_progress(np.clip((t - begins) / time, 0, 1)), way)
+        for begins, time, way in strokes
     )
+    prior = known_goals_prior([(0.4, 0, 0)], [0.002], SETTINGS)
+    chances = [
+        ESTIMATOR.estimate(t[:seen], path[:seen], 0.42, prior).probabilities[0]
+        for seen in range(52, 300, 10)
+    ]
+    assert min(chances) > 0.5 and min(chances[5:]) > 0.9
 
 
-def test_the_most_specific_prior_is_chosen():
-    start, profile = np.ones(3), load_profile()
-    source = PriorSource(profile, InferenceSettings(prior="learned"))
-    assert not len(source.choose(start).weights)
-    source.add_past_goal(GOALS[0])
-    assert (source.choose(start).positions == GOALS[:1]).all()
-    source.set_guess(GOALS[1], np.eye(3))
-    assert (source.choose(start).positions == GOALS[1:2]).all()
-    source.set_known_goals(GOALS, WIDTHS)
-    assert (source.choose(start).widths == WIDTHS).all()
-    offset = PriorSource(profile, InferenceSettings(guess=(0.1, 0, 0)))
-    assert offset.choose(start).positions[0] == pytest.approx((1.1, 1, 1))
+def test_outside_evidence_decides_what_the_path_leaves_open_and_yields_to_what_it_shows():
+    prior = known_goals_prior([(0.3, 0.03, 0), (0.3, -0.03, 0), (0, 0.3, 0)], [0.02] * 3, SETTINGS)
+    ahead = make_stroke((0.3, 0, 0))
+    chances = estimate(ahead, 0.2, prior.with_likelihoods([200, 1800, 200])).probabilities
+    assert chances[1] == pytest.approx(9 * chances[0])
+    assert estimate(ahead, 0.2, prior.with_likelihoods([0, 0, 1, 0])).probabilities[2] < 0.1
 
 
-def test_a_learned_prior_helps_recorded_people(planar):
-    reaches = [reach for reach in planar if reach.subject == "2"][::2]
-    none, learned = (
-        score(reaches, list(infer_goals(reaches, 0.2, load_profile(), settings)))
-        for settings in (SETTINGS, InferenceSettings(prior="learned"))
-    )
-    assert learned["median_error"] < none["median_error"] / 2
+def test_a_guess_and_known_goals_are_combined():
+    source, start = PriorSource(InferenceSettings(guess=(0.1, 0, 0))), np.ones(3)
+    assert source.choose(start).positions[0] == pytest.approx((1.1, 1, 1))
+    source.known = KNOWN
+    source.guess = guess_prior(GOALS[1], 0.03**2 * np.eye(3), SETTINGS)
+    assert source.choose(start).chances[1] > 0.99
+
+    elsewhere = make_stroke((0, -0.4, 0))
+    source.guess = guess_prior(elsewhere.goal, 0.02**2 * np.eye(3), SETTINGS)
+    found = estimate(elsewhere, 0.2, source.choose(start))
+    assert found.probabilities.argmax() == len(GOALS)
+    assert found.position == pytest.approx(elsewhere.goal, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: known_goals_prior([0.3, 0, 0], [0.02], SETTINGS), "n × 3"),
+        (lambda: known_goals_prior(GOALS, [0.02], SETTINGS), "widths must be 4"),
+        (lambda: known_goals_prior(GOALS, -WIDTHS, SETTINGS), "not negative"),
+        (lambda: known_goals_prior(GOALS * np.nan, WIDTHS, SETTINGS), "nan"),
+        (lambda: guess_prior([0.3, 0], np.eye(3), SETTINGS), "3 numbers"),
+        (lambda: guess_prior(GOALS[0], 0.01, SETTINGS), "3 × 3"),
+        (lambda: guess_prior(GOALS[0], -np.eye(3), SETTINGS), "negative variance"),
+        (lambda: KNOWN.with_likelihoods([1, 2]), "2 likelihoods for 4"),
+        (lambda: KNOWN.with_likelihoods([-1, -2, -3, -4]), "logarithms"),
+    ],
+)
+def test_a_bad_argument_is_named(make, cause):
+    with pytest.raises(InputError, match=cause):
+        make()
 
 
 @pytest.mark.parametrize(("elapsed", "to_beat"), [(0.2, 0.51), (0.4, 0.73)])

@@ -47,6 +47,7 @@ CONTEXT = (
     m.Discard,
     m.KnownGoals,
     m.Guess,
+    m.GoalLikelihoods,
     m.TrueGoal,
     m.StrategyChoice,
     m.TaskChoice,
@@ -229,6 +230,7 @@ class Recording:
     def _take_record(self, record: RunRecord) -> None:
         is_first, self.record = self.record is None, record
         changed = restore_setup(record, self._options)
+        self.notes += [note for note in changed.notes if note not in self.notes]
         if changed.changes_state and is_first:
             self.live = False
             self.notes.append(

@@ -8,6 +8,7 @@ import numpy as np
 from comanip import messages as m
 from comanip.analysis.bag_setup import Setup
 from comanip.analysis.trials import Trial
+from comanip.control.goals import outside_evidence
 from comanip.control.stages.goal_inference import GoalInference
 from comanip.control.stages.pipeline import Bus
 from comanip.control.stages.trajectory_planner import TrajectoryPlanner
@@ -45,23 +46,34 @@ class Rerun:
         events: list[tuple[float, object]] = [(begin, trial.opening), (begin, m.Phase.OBSERVING)]
         if trial.onset and trial.onset is not trial.opening:
             events += [(trial.onset_known, m.Phase.LEADING), (trial.onset_known, trial.onset)]
+        # Evidence came after the sample that dates it.
+        events += [
+            (max(stamp, trial.t[0]) + 2 * ROUNDING, evidence)
+            for stamp, evidence in result.likelihoods
+            if trial.stamp - stamp <= outside_evidence.LIFE
+        ]
+        events.append(
+            (end + 2 * ROUNDING, m.Phase.RELEASED)
+        )  # The rest of the path is learned from.
         events.sort(key=lambda event: event[0])
         for state in trial.states:
-            if state.stamp > min(end, trial.end) + ROUNDING:
+            if state.stamp > trial.end + ROUNDING:
                 break
             while events and events[0][0] <= state.stamp + ROUNDING:
                 self._bus.send(events.pop(0)[1])
             self._step(state, result)
-        last = trial.states[-1]
-        self._bus.send(trial.rest or m.Rest(last.stamp, last.position))
+        if not trial.rest:
+            self._bus.send(m.Phase.DISARMED)
+        self._bus.send(trial.rest or m.Rest(trial.end, trial.position[-1]))
         self._bus.send(m.Phase.READY)
         return result
 
     def _tell(self, trial: Trial) -> None:
         """Say what was known before the trial."""
         if not self.setup.told:
-            trial.known_goals = trial.guess = None
+            trial.known_goals, trial.guess, trial.likelihoods = None, None, []
         trial.known_goals = trial.known_goals or self.setup.goals
+        self._bus.send(trial.labels)
         self._bus.send(m.StrategyChoice(self._choose_strategy(trial.strategy)))
         if trial.task and "task.name" not in self.setup.changes:
             self._bus.send(m.TaskChoice(trial.task))

@@ -1,5 +1,7 @@
 """The goal estimator of whoever holds the arm now, fed from the arm's recent states."""
 
+import math
+
 from comanip.arrays import Array
 from comanip.control.estimation.recent_states import RecentStates
 from comanip.inference.goal.estimator import GoalEstimate, MeasuredForce
@@ -7,6 +9,7 @@ from comanip.inference.goal.posterior import make_estimator
 from comanip.inference.goal.priors import Prior
 from comanip.inference.profile import Profile
 from comanip.settings.inference import InferenceSettings
+from comanip.tables.reach import STAMP_TOLERANCE
 
 LEAD_IN = 0.5  # s before the onset that an estimator sees
 
@@ -31,13 +34,18 @@ class OperatorModel:
             return None
         return self._estimator.estimate(*seen[:2], onset_stamp, prior, seen[2])
 
-    def learn(self, onset_stamp: float) -> None:
+    def learn(self, onset_stamp: float, rest_stamp: float) -> None:
         """From the reach that has just come to rest."""
-        if self._estimator.settings.prior == "learned" and (seen := self._observe(onset_stamp)):
+        seen = self._observe(onset_stamp, rest_stamp)
+        if seen and self._estimator.settings.prior == "learned":
             self._estimator.learn(*seen[:2], onset_stamp, seen[2])
 
-    def _observe(self, onset_stamp: float) -> tuple[Array, Array, MeasuredForce] | None:
+    def _observe(
+        self, onset_stamp: float, until: float = math.inf
+    ) -> tuple[Array, Array, MeasuredForce] | None:
         t, positions = self._recent.get_path(onset_stamp - LEAD_IN)
-        if len(t) < 2 or t[-1] < onset_stamp:
+        count = int(t.searchsorted(until + STAMP_TOLERANCE))
+        if count < 2 or t[count - 1] < onset_stamp:
             return None
-        return t, positions, MeasuredForce(*self._recent.get_forces(len(t)))
+        forces, spread = self._recent.get_forces(len(t))
+        return t[:count], positions[:count], MeasuredForce(forces[:count], spread)

@@ -9,6 +9,7 @@ from comanip.control.estimation.recent_states import RecentStates
 from comanip.control.goals.assent import Assent, is_pushed
 from comanip.control.goals.expected_goals import ExpectedGoals
 from comanip.control.goals.operator_model import OperatorModel
+from comanip.control.goals.outside_evidence import OutsideEvidence
 from comanip.control.goals.submovements import SubmovementDetector
 from comanip.control.strategies.registry import find_strategy
 from comanip.errors import InputError, PlanningError
@@ -16,6 +17,7 @@ from comanip.inference.profile import Profile
 from comanip.messages import (
     PLANNING_PHASES,
     Goal,
+    GoalLikelihoods,
     GoalProbabilities,
     Guess,
     KnownGoals,
@@ -51,7 +53,10 @@ class GoalInference:
     Where it cannot give a goal, a `Solve` says why.
     """
 
-    inputs = (State, Onset, Start, Rest, Phase, StrategyChoice, Guess, KnownGoals, Labels)
+    inputs = (
+        *(State, Onset, Start, Rest, Phase, StrategyChoice),
+        *(Guess, KnownGoals, GoalLikelihoods, Labels),
+    )
     outputs = (Goal, GoalProbabilities, Pace, Solve)
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
@@ -60,6 +65,7 @@ class GoalInference:
         self._sample_time = 1 / config.task.rate
         self._strategy = find_strategy(config.task.strategy)
         self._expected = ExpectedGoals(arm, config, profile)
+        self._evidence = OutsideEvidence()
         self._recent = RecentStates(round(MEMORY * config.task.rate))
         self._operator = OperatorModel(profile, config.inference, self._recent)
         self._phase = Phase.DISARMED
@@ -93,7 +99,13 @@ class GoalInference:
                 return self._learn(message)
             case Labels():
                 self._operator.meet(message.participant)
+            case GoalLikelihoods():
+                latest = self._recent.get_state(math.inf)
+                self._evidence.note(message, latest.stamp if latest else math.inf)
             case Phase():
+                if self._phase in PLANNING_PHASES and message not in PLANNING_PHASES:
+                    self._evidence.forget()
+                self._is_own_reach &= message is not Phase.DISARMED
                 self._phase = message
                 self._expected.note(message)
                 if message not in PLANNING_PHASES:
@@ -109,7 +121,7 @@ class GoalInference:
         self._onset, self._is_own_reach = None, False
         try:
             if onset:
-                self._operator.learn(onset.stamp)
+                self._operator.learn(onset.stamp, rest.stamp)
         except InputError as error:
             return [Solve(rest.stamp, 0.0, str(error))]
         return []
@@ -151,7 +163,7 @@ class GoalInference:
         return []
 
     def _estimate(self, onset: Onset, state: State, only_if_certain: bool) -> list[object]:
-        prior = self._expected.choose(onset.position)
+        prior = self._evidence.weigh(self._expected.choose(onset.position), onset.stamp)
         if only_if_certain and prior.widths is None:
             return []
         began = (self._submovements.onset if self._submovements else onset).stamp

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from comanip.arrays import Array
+from comanip.tables.reach import STAMP_TOLERANCE
 
 # The time since onset is cut into segments at these shares. The first and the last are short.
 CUTS = np.array([0.0, 0.08, 0.19, 0.31, 0.43, 0.55, 0.66, 0.76, 0.85, 0.93, 1.0])
@@ -59,7 +60,8 @@ def cut_path(
     times = now + (CUTS - 1) * elapsed
     points = resample(times, sound_t, sound)
     has_lead_in = t[0] < times[0] - LEAD_IN[-1] / 2
-    before = positions[t.searchsorted(times[0] - LEAD_IN)] if has_lead_in else points[[0, 0]]
+    earlier = t.searchsorted(times[0] - STAMP_TOLERANCE - LEAD_IN)
+    before = positions[earlier] if has_lead_in else points[[0, 0]]
     pushes = np.zeros_like(points) if forces is None else resample(times, t[used], forces[used])
     return elapsed, np.vstack([before, points]), pushes
 

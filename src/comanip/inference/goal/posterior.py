@@ -19,6 +19,7 @@ from comanip.inference.goal.recalibration import Recalibration
 from comanip.inference.goal.region import compute_moment, find_median, fit_region
 from comanip.inference.profile import Profile
 from comanip.settings.inference import InferenceSettings
+from comanip.tables.reach import STAMP_TOLERANCE
 
 SHORTEST_REACH = 0.02  # m, and
 QUICKEST_REACH = 0.05  # s: less is a knock, and teaches nothing
@@ -87,7 +88,7 @@ class GoalEstimator(Estimator):
             return
         for moment, elapsed in enumerate(MOMENTS):
             if elapsed < duration:
-                seen = slice(times.searchsorted(onset + elapsed + 1e-6))
+                seen = slice(times.searchsorted(onset + elapsed + STAMP_TOLERANCE))
                 pushes = None if forces is None else forces[seen]
                 belief = self._read(times[seen], path[seen], onset, pushes, spread)
                 usual = self._habits.weigh_distances(np.log(belief.distances))
@@ -174,6 +175,8 @@ def _check(
         )
     if np.abs(path).max() > FARTHEST:
         raise InputError(f"positions holds {np.abs(path).max():g}. Give metres.")
+    if force is not None and not isinstance(force, MeasuredForce):
+        raise InputError("force must be a MeasuredForce(values, spread), or None.")
     if force is None or force.spread == math.inf:
         return times, path, onset, None, math.inf
     forces = check_array("force.values", force.values, path.shape).clip(-FARTHEST, FARTHEST)

@@ -40,9 +40,14 @@ class Prior:
         There is one value for each, and optionally one for any other goal, by default their mean.
         """
         known = 0 if self.widths is None else len(self.widths)
-        values = check_array("likelihoods", likelihoods, (known,), (known + 1,))
-        if not known or values.min() < 0 or values.max() == 0:
-            raise InputError("Likelihoods need known goals, none below 0, and one above it.")
+        values = check_array("likelihoods", likelihoods, (None,))
+        if not known or len(values) not in (known, known + 1):
+            raise InputError(
+                f"There are {len(values)} likelihoods for {known} known goals. Give one for each, "
+                "and optionally one for any other goal."
+            )
+        if values.min() < 0 or values.max() == 0:
+            raise InputError("Likelihoods are 0 or more, and not all 0. Do not give logarithms.")
         values = np.maximum(values / values.max(), LEAST_LIKELIHOOD)
         other = values[known] if len(values) > known else values.mean()
         others = np.full(len(self.weights) + 1 - known, other)
@@ -97,17 +102,12 @@ def check_covariance(values: ArrayLike) -> Array:
 
 
 class PriorSource:
-    """Combines the known goals, a guess and outside evidence into the prior for a reach.
-
-    `guess` takes the place of the settings' guess. `likelihoods` has one value for each known goal,
-    and optionally one more.
-    """
+    """Combines the known goals and a guess. `guess` takes the place of the settings' one."""
 
     def __init__(self, settings: InferenceSettings) -> None:
         self._settings = settings
         self.known = Prior()
         self.guess: Prior | None = None
-        self.likelihoods: Array | None = None
         if settings.goals_file:
             goals = read_goal_file(settings.goals_file, settings.width)
             self.known = known_goals_prior(goals.positions, goals.widths, settings)
@@ -120,5 +120,4 @@ class PriorSource:
             guess = guess_prior(start + settings.guess, covariance, settings)
         if self.known.widths is None:
             return guess or self.known
-        prior = self.known.with_guess(guess) if guess else self.known
-        return prior if self.likelihoods is None else prior.with_likelihoods(self.likelihoods)
+        return self.known.with_guess(guess) if guess else self.known

@@ -129,7 +129,8 @@ def weigh_alike(reaches: Sequence[Reach]) -> Array:
     levels = _number_levels([reach.distance for reach in reaches])
     cells = [(r.subject, level, r.width) for r, level in zip(reaches, levels, strict=True)]
     counts = Counter(cells)
-    weights = np.array([1 / counts[cell] for cell in cells])
+    kinds = Counter(subject for subject, *_ in counts)
+    weights = np.array([1 / (counts[cell] * kinds[cell[0]]) for cell in cells])
     return weights / weights.sum()
 
 

@@ -20,14 +20,19 @@ from comanip.tables.reach_files import read_reaches
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def train(file: Path, folder: Path) -> None:
-    """Write network.npz and default_profile.yaml into FOLDER, from the people in FILE."""
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("more", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def train(folder: Path, file: Path, more: tuple[Path, ...]) -> None:
+    """Write network.npz and default_profile.yaml into FOLDER, from the people in FILE.
+
+    The network also sees those in the MORE files. Each person counts alike.
+    """
     network_file, profile_file = folder / SHIPPED_NETWORK.name, folder / DEFAULT_PROFILE.name
     try:
         check_unused(network_file)
         reaches = list(filter(is_usable, read_reaches(file)))
+        others = [reach for path in more for reach in read_reaches(path) if is_usable(reach)]
         motor, people = fit_motor(reaches, USUAL_WIDTH), len({reach.subject for reach in reaches})
         fitted = {"motor": motor, "goal": GoalModel(model_reach=plan_model_reach(motor))}
         source = {"source": f"{len(reaches)} reaches of {people} people in {file.name}"}
@@ -35,7 +40,7 @@ def train(file: Path, folder: Path) -> None:
     except ComanipError as error:
         raise click.ClickException(str(error)) from error
     random = np.random.default_rng(0)
-    parts = [make_up_examples(REACHES, random), vary_recordings(reaches, REACHES, random)]
+    parts = [make_up_examples(REACHES, random), vary_recordings(reaches + others, REACHES, random)]
     with tqdm(total=STEPS, desc="Training", disable=None) as bar:
         network = train_network(Examples.join(parts), STEPS, random, lambda _: bar.update())
     with new_file(network_file) as draft:

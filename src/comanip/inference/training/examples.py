@@ -32,11 +32,11 @@ from comanip.tables.reach import Reach, find_onset
 REACHES = 100_000  # that the shipped network sees
 MOMENTS = 14  # that are drawn for each reach; those past its end are dropped
 BATCH = 500  # reaches
-DRAGGED = 0.4  # the share of reaches in which the hand drags an arm
+DRAGGED = 0.36  # the share of reaches in which the hand drags an arm
 MADE_UP = {
-    draw_strokes: 0.35,
-    draw_thrusts: 0.11,
-    draw_guiding: 0.15,
+    draw_strokes: 0.32,
+    draw_thrusts: 0.07,
+    draw_guiding: 0.14,
     draw_carries: 0.04,
 }  # shares of all reaches
 RECORDED = 1 - sum(MADE_UP.values())

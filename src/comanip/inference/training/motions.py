@@ -20,7 +20,7 @@ REST = 0.05  # s before a reach
 SHORTEST, LONGEST = 0.03, 1.25  # m
 USUAL_DURATION = 0.95  # s, of a stroke over the usual distance
 # Standard deviations of logarithms, between people and tasks, by which a recording is rescaled.
-OTHER_SIZES, OTHER_PACES = 0.35, 0.15
+OTHER_SIZES, OTHER_PACES = 0.3, 0.13
 FAR_OFF = 0.15  # the share of recordings that are rescaled three times as widely
 
 
@@ -99,8 +99,8 @@ def draw_strokes(dice: Dice) -> Motions:
 def draw_thrusts(dice: Dice) -> Motions:
     """A quick start and a long, careful approach on a wide curve, as in reaching to grasp."""
     distance = np.clip(0.38 * dice.factor(0.45), SHORTEST, LONGEST)
-    peak = 0.24 * dice.factor(0.35)
-    duration = peak * dice.between(4, 10)
+    peak = 0.2 * dice.factor(0.35)
+    duration = peak * dice.between(4, 12)
     t = _make_clock(dice, 1.5 * duration)
     since = np.maximum(t - REST, 1e-6)
     speed = np.exp(
@@ -108,7 +108,7 @@ def draw_thrusts(dice: Dice) -> Motions:
     )
     speed *= np.clip(4 * (1 - since / duration), 0, 1)
     speed *= np.exp(dice.scale(0.02, 0.2) * dice.wander(t, dice.scale(0.05, 0.3)))
-    return _lay_out(dice, t, speed, distance, duration, 0.55)
+    return _lay_out(dice, t, speed, distance, duration, 0.6)
 
 
 def draw_guiding(dice: Dice) -> Motions:
@@ -151,16 +151,17 @@ def draw_recordings(dice: Dice, reaches: Sequence[Reach]) -> Motions:
     began = np.array([[reaches[index].onset_time - LEAD_IN[0]] for index in chosen])
     until = (np.array([reaches[index].t[-1:] for index in chosen]) - began) * slowness
     t = _make_clock(dice, until)
+    clock = t + dice.either(0.6, 0.0, dice.between(0, 0.02)) * dice.wander(t, dice.scale(0.2, 0.5))
     position = np.array(
         [
             resample(times, *drop_sensor_faults(reaches[index].t, reaches[index].position))
-            for index, times in zip(chosen, began + t / slowness, strict=True)
+            for index, times in zip(chosen, began + clock / slowness, strict=True)
         ]
     )
     goal = size * ([reaches[index].end for index in chosen] - position[:, 0])
     position = size[..., None] * (position - position[:, :1])
     progress = np.einsum("nsi,ni->ns", position, goal / measure(goal)[:, None] ** 2).clip(0, 1)
-    position += _bow(dice, progress, goal, dice.either(0.6, 0.0, 0.08))
+    position += _bow(dice, progress, goal, dice.either(0.7, 0.0, 0.07))
     turns = Rotation.from_quat(dice.normal(4)).as_matrix()
     return Motions.of_bare_hands(t, position @ turns, (goal[:, None] @ turns)[:, 0], until)
 

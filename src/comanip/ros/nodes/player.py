@@ -17,11 +17,12 @@ from comanip.messages.topics import STRING, Delivery
 from comanip.ros.runtime.interfaces import qos, ros_class
 from comanip.ros.runtime.node import ComanipNode
 from comanip.ros.simulation.clock import SimulatedTime
-from comanip.ros.simulation.playback import LEAD_IN, Playback
+from comanip.ros.simulation.playback import LEAD_IN, TOLD, Playback
 
 LONGEST_PAUSE = 0.2  # s of a gap in the bag that are waited out
 REQUEST_LIFE = 0.5  # s; the nodes may be ready for a request a little later than they were live
 REARMING_PERIOD = 0.25  # s
+REPUBLISHED = (m.WrenchSample, m.Home, m.Labels, *TOLD)
 
 
 class PlayerNode(ComanipNode):
@@ -38,7 +39,7 @@ class PlayerNode(ComanipNode):
         self._description = self.create_publisher(
             ros_class(STRING), self.options.description_topic, qos(Delivery.LATCHED, 1)
         )
-        self.offer(m.JointSample, m.WrenchSample, m.KnownGoals, m.Guess, m.Home)
+        self.offer(m.JointSample, *REPUBLISHED)
         self._beating: set[str] = set()
         self._phase: m.Phase | None = None
         self._recorded_phase = m.Phase.READY  # A bag without phases is armed throughout.
@@ -92,7 +93,7 @@ class PlayerNode(ComanipNode):
                 self._choose("task.strategy", message.name)
             case m.TaskChoice():
                 self._choose("task.name", message.name)
-            case m.WrenchSample() | m.KnownGoals() | m.Guess() | m.Home():
+            case _ if isinstance(message, REPUBLISHED):
                 self.say(message)
 
     def _choose(self, name: str, value: str) -> None:

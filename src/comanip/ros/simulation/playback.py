@@ -24,8 +24,8 @@ from comanip.inference.profile import save_profile
 from comanip.messages.encoding import decode_joint_sample, peek_stamp
 from comanip.messages.topics import RUN_TOPIC, TOPICS
 
-OPERATED = (m.Phase, m.Start, m.StrategyChoice, m.Home)
-TOLD = (m.KnownGoals, m.Guess)
+OPERATED = (m.Phase, m.Start, m.StrategyChoice, m.Home, m.Labels)
+TOLD = (m.KnownGoals, m.Guess, m.GoalLikelihoods)
 LEAD_IN = 3.0  # s before the first sample, in which the nodes are armed
 RESET_GAP = 1.0  # s that stand for a jump back of the stamps
 
@@ -64,7 +64,7 @@ class Playback:
     def notes(self) -> list[str]:
         others = sum(record != self._record for record in self._records)
         left_out = f"Runs of this bag under other settings are left out ({others}): see task:=."
-        return [*self._bag.notes, *([left_out] if others else [])]
+        return [*self._bag.notes, *self.setup.notes, *([left_out] if others else [])]
 
     def write_config(self, scratch: Path) -> Config:
         """The parameters for the nodes. The bag's profile becomes a file in `scratch`."""
