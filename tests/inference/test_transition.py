@@ -87,4 +87,4 @@ def test_the_shipped_model_is_the_fit_to_the_tables_straight_starts(shared_data)
 @pytest.mark.parametrize("asked", [(np.nan, 0.02), (0.2, -0.02), ([0.2, 0.3], 0.02), ("far", 0.02)])
 def test_a_bad_argument_is_refused(asked):
     with pytest.raises(InputError, match=r"distance|width"):
-        load_profile().transition.predict(*asked)
+        MODEL.predict(*asked)

@@ -71,7 +71,7 @@ def restore_setup(record: RunRecord, options: ReplayOptions) -> Setup:
         config = config.with_values({"inference.method": "posterior"})
         notes.append(
             f"The run used the estimator {method}, and this replay uses the posterior. "
-            f"If you trust that code, add --set inference.method={method}."
+            f"If you trust that code, add --method {method}."
         )
     return Setup(config, profile, arm, goals, changes, told, tuple(notes))
 

@@ -5,7 +5,7 @@ import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,7 +20,6 @@ from comanip.cli.plot_options import plot_options
 from comanip.cli.text_tables import make_printable, print_files, print_statistics, print_table
 from comanip.config import read_parameter_file
 from comanip.folders import result_folder
-from comanip.settings.inference import Method
 
 if TYPE_CHECKING:
     from comanip.analysis.bag_setup import ReplayOptions
@@ -37,7 +36,7 @@ MAX_LISTED = 20  # dropped trials whose reasons are printed
 @click.option("--topic", help="The joint states. Default: the arm's fastest topic.")
 @click.option("--wrench", "wrench_topic", help="The wrench's topic. Default: Franka's estimate.")
 @click.option("--at", type=float, metavar="SECONDS", help="Estimate this long after onset, t_o.")
-@click.option("--method", type=click.Choice(get_args(Method)), help="Estimate with this method.")
+@click.option("--method", metavar="NAME", help="Estimate with posterior, paper or module:Class.")
 @click.option("--goals", type=EXISTING_FILE, help="Estimate with these known goals.")
 @click.option("--no-goals", is_flag=True, help="Estimate without known goals or a guess.")
 @click.option("--from-joints", is_flag=True, help="Ignore the stored settings and the live trials.")

@@ -129,7 +129,7 @@ def test_a_labs_estimator_runs_in_the_loop_and_in_a_replay_that_names_it(tmp_pat
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(Path(__file__).parents[3] / "examples")
     bag = write_bag(Path("bag"), record({"inference.method": OWN}, None))
-    trusted = replay_json(bag, "--set", f"inference.method={OWN}")["trials"]
+    trusted = replay_json(bag, "--method", OWN)["trials"]
     assert len(trusted) == 2 and all(trial["live_difference"] < 1e-6 for trial in trusted)
     unasked = replay_json(bag)
     assert "If you trust that code" in unasked["bags"][0]["notes"][0]
