@@ -1,16 +1,31 @@
 """A lockstep run that keeps the simulator's own truth beside the messages."""
 
+import functools
 import math
 
 import numpy as np
+import pinocchio as pin
 
 from comanip.config import load_config
 from comanip.messages import Phase, Release
+from comanip.sim.carry.layout import Layout
 from comanip.sim.disturbances import Disturbance
 from comanip.sim.lockstep import Lockstep
 from comanip.sim.scripts import write_scripts
 
 WATCHDOG_LAG = 0.15  # s
+
+
+@functools.cache
+def find_joints_at_the_box():
+    arm = load_config().load_arm()
+    layout, q = Layout(arm), arm.ready
+    aim = layout.pick * layout.grip
+    for _ in range(30):
+        hand = arm.hand_placement(q)
+        error = np.r_[aim.translation - hand.translation, pin.log3(aim.rotation @ hand.rotation.T)]
+        q = q + np.linalg.pinv(arm.jacobian(q)) @ error / 2
+    return q.tolist()
 
 
 class ClosedLoop(Lockstep):

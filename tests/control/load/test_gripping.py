@@ -1,26 +1,10 @@
-import functools
-
 import numpy as np
-import pinocchio as pin
 import pytest
-from closed_loop import ClosedLoop
+from closed_loop import ClosedLoop, find_joints_at_the_box
 
-from comanip.config import load_config
 from comanip.errors import RefusedError
 from comanip.messages import Grip, Load, Phase, Reason, Release, Request
-from comanip.sim.carry.layout import Layout, pack_boxes
-
-
-@functools.cache
-def find_joints_at_the_box():
-    arm = load_config().load_arm()
-    layout, q = Layout(arm), arm.ready
-    aim = layout.pick * layout.grip
-    for _ in range(30):
-        hand = arm.hand_placement(q)
-        error = np.r_[aim.translation - hand.translation, pin.log3(aim.rotation @ hand.rotation.T)]
-        q = q + np.linalg.pinv(arm.jacobian(q)) @ error / 2
-    return q.tolist()
+from comanip.sim.carry.layout import pack_boxes
 
 
 def at_the_box(mass, values=None):

@@ -9,6 +9,7 @@ import pytest
 from closed_loop import ClosedLoop
 from played import measure_gap, measure_miss, play
 
+from comanip.analysis.carries import cut_carries
 from comanip.config import load_config
 from comanip.control.strategies.registry import BUILT_IN
 from comanip.errors import SetupError
@@ -50,6 +51,17 @@ def test_each_arm_sticks_and_slides_as_in_mujoco(arm):
         rig.close()
     assert paths[1][599] == pytest.approx(paths[0][599], abs=0.0003)
     assert paths[1][-1] == pytest.approx(paths[0][-1], abs=0.003)
+
+
+def test_a_box_is_weighed_carried_and_set_down_and_the_log_says_what_is_left_out(caplog):
+    scene = {"sim.scene": "fixture", "task.strategy": "adaptive", "sim.loads": [2.0]}
+    with ClosedLoop(GAZEBO | scene) as loop:
+        (carry,) = cut_carries(loop.run())
+    assert loop.experimenter.status.finished
+    assert carry.figures["weighed_mass"] == pytest.approx(2.0, abs=0.1)
+    assert carry.figures["turn_error"] < 0.05
+    assert carry.figures["seated"] is None
+    assert "leaves out the fixture's walls" in caplog.text
 
 
 def test_a_server_that_dies_is_reported():

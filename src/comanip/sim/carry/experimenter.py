@@ -26,6 +26,7 @@ TURNING_TIME = 1.2  # s
 # In N; the next if one has no effect. The fixture's walls and floor take all but an upward tap.
 GRASPING_TAPS = ((0.0, 14.0, 0.0), (14.0, 0.0, 0.0), (0.0, -18.0, 0.0))
 RELEASING_TAPS = ((0.0, 0.0, 12.0), (0.0, 0.0, 15.0), (0.0, 0.0, 18.0))
+REACTION_TIME = 0.2  # s
 ANSWER_TIME = 2.5  # s that the person waits for the robot to heed a double tap
 SEATING_ATTEMPTS = 4
 LONGEST_MOVE = 4.0  # s
@@ -72,9 +73,9 @@ class CarryExperimenter(Experimenter):
         yield from self._signal(GRASPING_TAPS, Phase.GRASPING, lambda: self._gripper.holding)
         duration = 0.0
         if self._gripper.holding:
-            set_off = rig.time
-            yield from self._count_impulse(self._seat())
-            duration = rig.time - set_off
+            set_off, self.reaching = rig.time, True
+            yield from self._while_holding(self._seat())
+            duration, self.reaching = rig.time - set_off, False
             yield from self._signal(
                 RELEASING_TAPS, Phase.LOWERING, lambda: not self._gripper.holding
             )
@@ -102,6 +103,8 @@ class CarryExperimenter(Experimenter):
         """Bring the open hand down over the box's handle."""
         rig, grip = self._rig, self._layout.pick * self._layout.grip
         rig.physics.show_goal(grip.translation)
+        if math.dist(rig.hand.position, grip.translation) < GOAL_WIDTH / 2:
+            return
         if self._played:
             yield from self._move(rig.hand.position + LIFT * self._up, 0.3, until=0.5)
         rig.wrist.turn_to(grip.rotation, TURNING_TIME)
@@ -123,7 +126,7 @@ class CarryExperimenter(Experimenter):
                 yield from self._move(goal.translation + LIFT * self._up, 0.8, until=0.75)
             yield from self._move(over, 0.3, width=ALIGNED_WIDTH, done=self._is_aligned)
             yield from self._move(goal.translation - PRESS * self._up, 0.3, done=self._has_landed)
-            if self._layout.is_down(self._box.pose) or not self._gripper.holding:
+            if self._layout.is_down(self._box.pose):
                 return
 
     def _is_aligned(self) -> bool:
@@ -157,10 +160,13 @@ class CarryExperimenter(Experimenter):
         while done and not done() and rig.time < deadline:
             yield
 
-    def _count_impulse(self, steps: Steps) -> Steps:
+    def _while_holding(self, steps: Steps) -> Steps:
+        """Play these until the box is lost, and sum the person's impulse."""
         rig = self._rig
         last = rig.time
         for _ in steps:
+            if not self._gripper.holding:
+                return
             self._impulse += math.hypot(*rig.force.tolist()) * (rig.time - last)
             last = rig.time
             yield
@@ -174,6 +180,7 @@ class CarryExperimenter(Experimenter):
         rig.wrist.let_go()
         for tap in taps:
             yield from self._wait(lambda: self.phase is Phase.READY)
+            yield from self._pause(REACTION_TIME)
             if has_worked():
                 break
             rig.wrist.tap_twice(np.array(tap))
