@@ -46,11 +46,30 @@ def test_a_discard_means_the_latest_trial_with_its_stamp():
     assert statuses == ["ok", "discarded", "ok"]
 
 
+@pytest.mark.parametrize(("pause", "ends"), [(0.5, [2.5]), (1.2, [1.0, 3.2])])
+def test_a_cued_trial_goes_on_over_a_short_pause_outside_its_target(pause, ends):
+    def move(start, end):
+        moving = [m.Onset(start, 0 * X), m.Phase.OBSERVING, *glide(start + 0.01, end)]
+        return [*moving, m.Rest(end, X), m.Phase.READY]
+
+    cue = m.Cue("reach", "far", (0.5, 0.0, 0.0), 0.02, trial=1)
+    paused = glide(1.01, 1 + pause)
+    trials = cut_trials([cue, state(0), *move(0, 1), *paused, *move(1 + pause, 2 + pause)])
+    assert [trial.end for trial in trials] == pytest.approx(ends)
+    assert [trial.cue for trial in trials] == [cue, None][: len(ends)]
+
+
+def test_a_plan_that_is_recorded_before_its_trials_start_belongs_to_it():
+    early = [m.Solve(0.1, 9.0), state(1), m.Solve(1.01, 2.0), m.Phase.LEADING, m.Start(1, X)]
+    assert cut_trials(early)[0].solves == [m.Solve(1.01, 2.0)]
+
+
 STAMPS = st.integers(0, 8).map(lambda step: step / 10)
 MESSAGES = st.one_of(
     st.builds(state, STAMPS, st.sampled_from([0.0, 0.2])),
     st.sampled_from([*m.Phase, m.Fault("A fault.")]),
     *(st.builds(kind, STAMPS, st.just(X)) for kind in (m.Onset, m.Start, m.Rest, m.Transition)),
+    st.builds(m.TrueGoal, STAMPS, st.just(X), st.just(0.02)),
     st.builds(m.PersonForce, STAMPS, st.just(X)),
     st.builds(m.Goal, STAMPS, st.just(X), st.just(np.zeros((3, 3)))),
     st.builds(m.Command, STAMPS, st.just(X), st.just(X), st.just(np.ones(6))),

@@ -27,6 +27,7 @@ from comanip.messages import (
     Path,
     PersonForce,
     Phase,
+    Reason,
     Release,
     Rest,
     Solve,
@@ -41,10 +42,12 @@ from comanip.messages import (
 LEAD_IN = 1.0  # s of samples that a trial keeps from before its start
 LONGEST_TRIAL = 60.0  # s; bounds the memory that a motion without rest can take
 LONGEST_GAP = 0.25  # s without a state, after which a trial's figures would be guesses
+CORRECTION_TIME = 1.0  # s in which a hand that rests off its cued goal may still set off for it
 SAME_TRIAL = 0.1  # s by which two detections of one onset may differ
 
 Status = Literal["ok", "unfinished", "dropped", "discarded"]
 DISCARDED: tuple[Status, str] = ("discarded", "The operator discarded it.")
+PLANNING = (Goal, Path, Transition, Solve)
 Sample = TypeVar("Sample", State, PersonForce, Command)
 
 
@@ -95,6 +98,14 @@ class Trial:
         cue = self.cue
         return DiscardAttempt(self.labels.participant, cue.trial, cue.attempt) if cue else None
 
+    @property
+    def is_off_target(self) -> bool:
+        """Whether the person was meant to reach a goal, and the hand is now outside it."""
+        goal = self.cue or self.true_goal
+        return (
+            goal is not None and math.dist(self.states[-1].position, goal.position) > goal.width / 2
+        )
+
     @cached_property
     def t(self) -> Array:
         return np.array([state.stamp for state in self.states])
@@ -115,9 +126,10 @@ class Trial:
 class TrialCutter:
     """Takes messages one at a time, and hands back each trial as it ends.
 
-    A trial lasts while the phase is one of a trial's. Topics are recorded independently, so
-    the onset may come before or after the phase that it caused. `trial` is the one under way,
-    and `discarded` holds the numbers of those that the operator has discarded so far.
+    A trial lasts while the phase is one of a trial's, and over the pause before a correction
+    towards its cued goal. Topics are recorded independently, so an event may come before or after
+    the phase that it belongs to. `trial` is the one under way, and `discarded` holds the numbers of
+    those that the operator has discarded so far.
     `discarded_attempts` may also name a protocol's trials in other streams.
     """
 
@@ -133,6 +145,8 @@ class TrialCutter:
         self._states: deque[State] = deque(maxlen=3000)
         self._forces: deque[PersonForce] = deque(maxlen=3000)
         self._commands: deque[Command] = deque(maxlen=3000)
+        self._early: deque[Goal | Path | Transition | Solve] = deque(maxlen=8)
+        self._paused_at: float | None = None
         self._phase = Phase.DISARMED
         self._opening: Onset | Start | None = None
         self.trial: Trial | None = None
@@ -160,12 +174,17 @@ class TrialCutter:
             return self._change_phase(message)
         elif isinstance(message, Fault):
             return self._drop(message.cause)
+        elif self._paused_at is not None and isinstance(message, Cue | TrueGoal | Start):
+            ended = self._close()
+            self._remember(message)
+            return ended
         else:
             self._remember(message)
             if trial:
                 _attach(trial, message)
                 trial.onset_known = min(trial.onset_known, self._onset_known)
             else:
+                self._early += [message] if isinstance(message, PLANNING) else []
                 self._open()
         return None
 
@@ -199,6 +218,8 @@ class TrialCutter:
             self.trial.states.append(state)
             if state.stamp > self.trial.stamp + LONGEST_TRIAL:
                 return self._close("unfinished", f"There is no rest within {LONGEST_TRIAL:.0f} s.")
+            if self._paused_at is not None and state.stamp > self._paused_at + CORRECTION_TIME:
+                return self._close()
         elif self._opening:
             self._open()
         return ended
@@ -211,6 +232,7 @@ class TrialCutter:
             self._likelihoods = []
         self._phase = phase
         if phase in TRIAL_PHASES:
+            self._paused_at = None
             if self.trial:
                 self.trial.phases.append((self.trial.states[-1].stamp, phase))
             self._open()
@@ -219,6 +241,9 @@ class TrialCutter:
         if self.trial and phase is Phase.DISARMED:
             release = self.trial.release
             return self._drop(release.cause if release else "The arm was disarmed.")
+        if phase is Phase.READY and (trial := self.trial) and _may_go_on(trial):
+            self._paused_at = trial.states[-1].stamp
+            return None
         return self._close()
 
     def _remember(self, message: object) -> None:
@@ -284,6 +309,9 @@ class TrialCutter:
             cue=self._cue,
             likelihoods=[(min(at, self._states[-1].stamp), each) for at, each in self._likelihoods],
         )
+        while self._early:
+            if (event := self._early.popleft()).stamp >= opening.stamp:
+                _attach(self.trial, event)
         if attempt := self.trial.attempt:
             self._attempts[attempt] = self.trial.number
         self._true_goal = self._cue = None
@@ -296,9 +324,17 @@ class TrialCutter:
     def _close(self, status: Status = "ok", reason: str = "") -> Trial | None:
         trial, self.trial = self.trial, None
         if trial:
+            if self._paused_at is not None and not (trial.rest and trial.is_off_target):
+                # The hand has crept on, too slowly for a new onset or a new phase.
+                trial.rest = Rest(trial.states[-1].stamp, trial.states[-1].position)
             trial.status, trial.reason = status, reason
-            self._opening = None
+            self._opening = self._paused_at = None
         return trial
+
+
+def _may_go_on(trial: Trial) -> bool:
+    is_stopped = trial.release and trial.release.reason is Reason.OPERATOR
+    return trial.is_off_target and not is_stopped
 
 
 def _since(samples: Iterable[Sample], stamp: float) -> list[Sample]:

@@ -160,7 +160,7 @@ class Bookkeeper:
         return said
 
     def _discard(self) -> str:
-        if self._latest.get(m.Phase) in m.TRIAL_PHASES:
+        if self._cutter.trial or self._latest.get(m.Phase) in m.TRIAL_PHASES:
             raise RefusedError("A trial is under way: stop it or let it end, then discard it.")
         if self._last_trial is None:
             raise RefusedError("There has been no trial yet.")

@@ -108,10 +108,10 @@ def count_across(wanted: int, least: float = LEAST_PANEL) -> int:
     return -(-wanted // rows)
 
 
-def start_figure(height: float) -> "Figure":
+def start_figure(height: float, finds_margins: bool = True) -> "Figure":
     from matplotlib.figure import Figure
 
-    return Figure(figsize=(get_width(), height), layout="constrained")
+    return Figure(figsize=(get_width(), height), layout="constrained" if finds_margins else None)
 
 
 def lay_out(rows: int, columns: int, height: float, **options: Any) -> tuple["Figure", np.ndarray]:

@@ -40,8 +40,9 @@ Projection = Callable[[Array], Array]
 def draw_trial(outcome: Outcome) -> "Figure":
     """Estimates that the robot did not have in the trial are labelled as made afterwards."""
     is_wide = count_across(2, least=3.0) == 2
-    figure = start_figure(5.2 if is_wide else 6.4)
-    figure.set_layout_engine("none")  # Finding the margins would take as long as the drawing.
+    figure = start_figure(
+        5.2 if is_wide else 6.4, finds_margins=False
+    )  # That would double its time.
     margins = (0.05, 0.09, 0.99, 0.86, 0.16, 0.5) if is_wide else (0.12, 0.06, 0.98, 0.87, 0.3, 0.6)
     figure.subplots_adjust(*margins)
     rows = ("AS", "AF", "BK") if is_wide else ("AB", "SS", "FF", "KK")
