@@ -179,7 +179,7 @@ def test_a_replan_is_as_good_as_a_cold_plan():
     for case in drawn[:40]:
         first, goal = planner.plan(*case), cases.move_goal(case, 0.03)
         again = (first.q[3], first.dq[3], goal, case.width)
-        warm = planner.plan(*again, first, first.t[3])
+        warm = planner.plan(*again, dataclasses.replace(first, iterations=9), first.t[3])
         assert_arrives(warm, FR3, goal, case.width)
         excess.append(1 - warm.objective / planner.plan(*again).objective)
     assert np.percentile(excess, 90) < 0.01

@@ -13,6 +13,7 @@ from comanip.planning.problem import Problem
 from comanip.planning.sweep import Sweep
 
 _PEAK_OVER_MEAN = 2.1  # of the guessed path's speed
+_EASY = 2  # iterations; to find such a plan anew is quicker than to lay it on new steps
 _FOREVER = 1e4  # s
 
 
@@ -53,7 +54,7 @@ class FirstGuess:
     def write(self, duration: float, warm: Plan | None = None, elapsed: float = 0.0) -> None:
         """Write the problem's knots, building on a plan that began `elapsed` seconds ago."""
         self._duration.fill(duration)
-        if warm is None or not self._resume(warm, elapsed):
+        if warm is None or warm.iterations <= _EASY or not self._resume(warm, elapsed):
             self._base.fill(0.0)
             self._problem.given.earlier_travel.fill(0.0)
             self._problem.given.earlier_velocity.fill(0.0)

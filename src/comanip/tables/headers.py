@@ -118,7 +118,8 @@ def _read_motive(lines: list[str]) -> Header | None:
     if len(stacked) < 3:
         return None
     facts = dict(zip(map(str.lower, rows[first]), rows[first][1:], strict=False))
-    kinds, names, quantities = (_fill(stacked[i], len(rows[last])) for i in (0, 1, -1))
+    named = _find_row(stacked, "Name", within=2) or 1  # Older versions do not label these rows.
+    kinds, names, quantities = (_fill(stacked[i], len(rows[last])) for i in (named - 1, named, -1))
     headings = []
     for kind, name, quantity, cell in zip(kinds, names, quantities, rows[last], strict=True):
         if kind.lower().endswith(" marker"):  # A model's marker, named like the measured one.
@@ -199,17 +200,16 @@ def _read_ros2_echo(lines: list[str]) -> Header | None:
 
 def _mark_rostopic(header: Header, lines: list[str]) -> Header:
     """`rostopic echo -p` counts nanoseconds. A stamp that is set beats the time of receipt."""
-    if not any(heading.startswith("field.") for heading in header.headings):
+    names = [heading.lstrip("%").lower() for heading in header.headings]
+    if not any(name.startswith("field.") for name in names):
         return header
-    rows = [_split(line, header.separator) for line in lines[header.lines :]]
-    headings = list(header.headings)
-    for index, heading in enumerate(header.headings):
-        if heading == "time" or heading.endswith("header.stamp"):
-            headings[index] += " [ns]"
-        is_set = any(re.search("[1-9]", row[index]) for row in rows if len(row) > index)
-        if heading == "field.header.stamp" and is_set and headings[0] == "time [ns]":
-            headings[0] = "received [ns]"
-    return replace(header, headings=headings)
+    if "field.header.stamp" in names:
+        index = names.index("field.header.stamp")
+        rows = (_split(line, header.separator) for line in lines[header.lines :])
+        if any(re.search("[1-9]", row[index]) for row in rows if len(row) > index):
+            names = ["received" if name == "time" else name for name in names]
+    is_time = re.compile(r"time|received|field\..*header\.stamp").fullmatch
+    return replace(header, headings=[name + " [ns]" * bool(is_time(name)) for name in names])
 
 
 def _add_units(header: Header, following: list[str]) -> Header:
