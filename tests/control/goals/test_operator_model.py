@@ -98,7 +98,7 @@ def test_likelihoods_of_any_size_are_taken_from_the_topic_and_senseless_ones_ref
 
 
 def record(values, told):
-    """Two simulated trials, with `told` before each."""
+    """Two simulated trials, with what `told` makes of the true goal said before each."""
     config = load_config(overrides={"sim.trials": 2, "sim.arm": "ideal", **values})
     profile = config.load_profile()
     entries = [text(f"/{RUN_TOPIC}", RunRecord.of(config, profile).to_json(), 0.0)]
@@ -107,16 +107,17 @@ def record(values, told):
             said = [message]
             if isinstance(message, m.State):
                 said.insert(0, m.JointSample(message.stamp, run.rig.arm.joint_names, message.q))
-            if isinstance(message, m.TrueGoal) and told:
-                said.append(told)
-                run.send(told)
+            for each in told(message.position) if isinstance(message, m.TrueGoal) else ():
+                said.append(each)
+                run.send(each)
             entries += [ours(each, run.rig.time) for each in said if type(each) in TOPICS]
     return entries
 
 
 def test_a_replay_uses_the_evidence_that_the_run_had(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    run = record({"sim.known_goals": 3}, m.GoalLikelihoods(np.array([0, 0, 0, 1.0])))
+    offsets = np.array([(0, 0, 0), (0, 0, 0.02)])
+    run = record({}, lambda goal: (m.KnownGoals(goal + offsets, TWINS.widths), SECOND))
     without = [entry for entry in run if entry[0] != "/comanip/goal_likelihoods"]
     same, other = (
         max(trial["live_difference"] for trial in replay_json(write_bag(Path(name), bag))["trials"])
@@ -128,7 +129,7 @@ def test_a_replay_uses_the_evidence_that_the_run_had(tmp_path, monkeypatch):
 def test_a_labs_estimator_runs_in_the_loop_and_in_a_replay_that_names_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(Path(__file__).parents[3] / "examples")
-    bag = write_bag(Path("bag"), record({"inference.method": OWN}, None))
+    bag = write_bag(Path("bag"), record({"inference.method": OWN}, lambda goal: ()))
     trusted = replay_json(bag, "--method", OWN)["trials"]
     assert len(trusted) == 2 and all(trial["live_difference"] < 1e-6 for trial in trusted)
     unasked = replay_json(bag)

@@ -126,7 +126,7 @@ def test_a_bad_argument_is_named(make, cause):
 
 @pytest.mark.parametrize(("elapsed", "to_beat"), [(0.2, 0.51), (0.4, 0.73)])
 def test_the_recordings_own_goals_are_told_apart(planar, elapsed, to_beat):
-    from comanip.benchmarks.goals import find_goals
+    from comanip.benchmarks.goals.new_people import find_goals
 
     reaches = [reach.turn(0) for reach in planar[::5]]
     goals = find_goals(reaches)

@@ -57,6 +57,12 @@ def is_usable(reach: Reach) -> bool:
     )
 
 
+def sample_alike(reaches: Sequence[Reach], most: int, random: np.random.Generator) -> list[Reach]:
+    """In a random order, with every person, distance and width alike if some must go."""
+    chosen = random.choice(len(reaches), min(len(reaches), most), False, weigh_alike(reaches))
+    return [reaches[index] for index in random.permutation(chosen)]
+
+
 def fit_profile(
     reaches: Sequence[Reach],
     base: Profile,
@@ -101,7 +107,7 @@ def cross_validate(
         fitted = _fit_motion(seen, base, width, from_scratch, _part(progress, fold, FOLDS))
         errors = [score_motor(p.motor, unseen, width)["path_error"] for p in (base, fitted)]
         motion += np.multiply(errors, len(unseen) / len(reaches))
-        unseen = _sample(unseen, MAX_JUDGED)
+        unseen = sample_alike(unseen, MAX_JUDGED, np.random.default_rng(0))
         judged += unseen
         before += _measure_errors(unseen, observed, base)
         for time, found in after.items():
@@ -130,12 +136,6 @@ def _measure_gain(reaches: Sequence[Reach], time: float, errors: Sequence[float]
     return float(np.median((left - 2 * np.array(errors)) / [reach.distance for reach in reaches]))
 
 
-def _sample(reaches: Sequence[Reach], most: int) -> list[Reach]:
-    """In a random order, with every person, distance and width alike if some must go."""
-    count, random = min(len(reaches), most), np.random.default_rng(0)
-    return [reaches[i] for i in random.choice(len(reaches), count, False, weigh_alike(reaches))]
-
-
 def _part(progress: Progress, index: int, count: int) -> Progress:
     return lambda share: progress((index + share) / count)
 
@@ -151,7 +151,7 @@ def _fit_motion(
         goal = base.goal.model_copy(update={"model_reach": timing})
     profile = base.model_copy(update={"motor": motor, "goal": goal})
     estimator = GoalEstimator(profile, AS_FITTED)
-    for reach in _sample(reaches, MAX_TAUGHT):
+    for reach in sample_alike(reaches, MAX_TAUGHT, np.random.default_rng(0)):
         estimator.learn(reach.t, reach.position, reach.onset_time)
     goal = estimator.model
     if len({reach.subject for reach in reaches}) > 1:

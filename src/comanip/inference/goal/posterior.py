@@ -109,6 +109,8 @@ class GoalEstimator(Estimator):
     def _sum_up(self, weights: Array, centres: Array, covariances: Array) -> GoalEstimate:
         median = find_median(weights, centres, covariances)
         region = fit_region(weights, centres, covariances, median)
+        # A hand stops anywhere in its target.
+        region += (self.settings.width / 5) ** 2 * np.eye(3)
         return GoalEstimate(median, region, width=self.settings.width, mean=weights @ centres)
 
     def _weigh_goals(

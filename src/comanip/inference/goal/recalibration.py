@@ -14,7 +14,7 @@ from comanip.inference.goal.path_summary import measure, unit
 RECENCY = 0.98
 # The values that each correction may take, and how far one operator's usually lies from zero.
 FARTHER, FARTHER_SPREAD = np.linspace(-1.5, 1.5, 21), 0.3
-VAGUER, VAGUER_SPREAD = np.linspace(-0.6, 1.4, 6), 0.35
+VAGUER, VAGUER_SPREAD = np.linspace(-1.6, 1.2, 8), 0.6
 WIDER, WIDER_SPREAD = np.linspace(-2.0, 4.0, 16), 0.9
 SURPRISE = 0.003  # the chance of a reach that says nothing about the corrections
 

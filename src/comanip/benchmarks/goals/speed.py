@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from comanip.benchmarks.rows import Row, Run, timed
+from comanip.inference.goal.model import REMEMBERED
 from comanip.inference.goal.posterior import GoalEstimator
 from comanip.inference.goal.priors import Prior, known_goals_prior
 from comanip.inference.onset import OnsetDetector
@@ -17,16 +18,22 @@ RATE = 1000  # Hz
 def measure(run: Run) -> Iterator[Row]:
     """Processor time per call, at random moments of a noisy minimum-jerk reach."""
     random, settings = np.random.default_rng(run.seed), run.config.inference
-    estimator = GoalEstimator(run.config.load_profile(), settings)
+    fresh, taught = (GoalEstimator(run.config.load_profile(), settings) for _ in range(2))
     goals = random.uniform(-0.3, 0.3, (MAX_GOALS, 3))
     widths = np.full(MAX_GOALS, 0.02)
+    t = np.arange(RATE) / RATE
+    lessons = [np.outer(minimum_jerk_progress(t), goals[trial % 3]) for trial in range(REMEMBERED)]
+    yield Row.of(
+        "Learning a reach", "ms", [timed(taught.learn, t, path, 0.1)[0] for path in lessons]
+    )
     cases = [
-        ("no prior", 1, Prior()),
-        ("no prior, a 60 s path", 60, Prior()),
-        ("15 known goals", 1, known_goals_prior(goals[:15], widths[:15], settings)),
-        (f"{MAX_GOALS} known goals", 1, known_goals_prior(goals, widths, settings)),
+        (f"{REMEMBERED} past trials", taught, 1, Prior()),
+        ("no prior", fresh, 1, Prior()),
+        ("no prior, a 60 s path", fresh, 60, Prior()),
+        ("15 known goals", fresh, 1, known_goals_prior(goals[:15], widths[:15], settings)),
+        (f"{MAX_GOALS} known goals", fresh, 1, known_goals_prior(goals, widths, settings)),
     ]
-    for name, duration, prior in cases:
+    for name, estimator, duration, prior in cases:
         t = np.arange(duration * RATE) / RATE
         path = np.outer(minimum_jerk_progress(t / duration), goals[0])
         path += random.normal(0, 1e-5, path.shape)

@@ -7,7 +7,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import RidgeCV
 
 from comanip.arrays import Array
-from comanip.errors import SetupError
 from comanip.tables.reach import Reach
 
 SAMPLES = 8  # of a path, that a peer sees
@@ -44,10 +43,7 @@ def regress(seen: Sequence[Reach], unseen: Sequence[Reach], elapsed: float) -> A
 
 def condition_promp(seen: Sequence[Reach], unseen: Sequence[Reach], elapsed: float) -> Array:
     """The misses (m) of a ProMP over real time, conditioned on the path and read at its end."""
-    try:
-        from movement_primitives.promp import ProMP
-    except ImportError as error:
-        raise SetupError('The ProMP peer is missing: pip install "comanip[bench]".') from error
+    from movement_primitives.promp import ProMP
 
     times = np.linspace(0, HORIZON, 76)
     promp = ProMP(3, PROMP_WEIGHTS)
