@@ -114,6 +114,8 @@ def demo(
         click.echo(f"\n{table.caption}")
         print_table(table)
         click.echo("\n".join(["", *run.describe_savings(savings)]))
+    elif len(settings.conditions) > 1:
+        click.echo("\nThe rounds did not come out as the same reaches, so they are not compared.")
     click.echo(f"\nReport: {report}\nBag:    {bag}")
 
 

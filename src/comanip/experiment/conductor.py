@@ -204,13 +204,18 @@ class Conductor:
 
     def _go_to_start(self) -> None:
         assert self.journal.start is not None
-        if math.dist(self._wait_until_ready()["hand"], self.journal.start) > AT_START:
+        status = self._wait_until_ready()
+        for tolerance in (AT_START, NEAR_START):  # A weighing may cut the first return short.
+            if math.dist(status["hand"], self.journal.start) <= tolerance:
+                break
             self._wait(lambda _: False, PAUSE)
-            self._wait_until_ready()
+            before = self._wait_until_ready()["release"]
             with self._lock:
                 self._check_pause()
                 self._controls.request(Request.RETURN_TO_START)
-        status = self._wait_until_ready()
+            status = self._wait_until_ready()
+            if status["release"] == before or status["release"]["reason"] != Reason.LOAD:
+                break
         if (away := math.dist(status["hand"], self.journal.start)) > NEAR_START:
             raise RefusedError(
                 f"The hand stays {100 * away:.0f} cm from the start. {describe_release(status)}"

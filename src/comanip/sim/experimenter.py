@@ -30,6 +30,7 @@ TAKING_HOLD = 0.1  # s from the announcements to the reach
 LINGERING = 0.5  # s that the person keeps hold of an arm that a fault has disarmed
 LONGEST_WAIT = 30.0  # s for a phase, before it counts as a problem
 AT_START = 0.04  # m
+RETURNS = 3  # that are asked for, if they are cut short
 # A person who is being led takes over from an arm that is this slow, after this long.
 STALL_SPEED, STALL_TIME = 0.03, 0.6  # m/s, s
 PLANNING_TIME = 0.15  # s; an arm that does not lead by then never will
@@ -124,13 +125,15 @@ class Experimenter:
     def _go_to_start(self) -> Steps:
         yield from self._wait(lambda: self.phase is Phase.READY)
         yield from self._pause(self._rested - self._rig.time)
-        if self._played:
+        for _ in range(RETURNS if self._played else 0):
             self._rig.person.let_go()
             yield from self._wait(
                 lambda: self.phase is Phase.RETURNING or self._is_at_start(AT_START / 10),
                 Request.RETURN_TO_START,
             )
             yield from self._wait(lambda: self.phase is Phase.READY)
+            if self._is_at_start():
+                break
         if not self._operates:
             yield from self._wait(lambda: self.phase is not Phase.RETURNING and self._is_at_start())
 

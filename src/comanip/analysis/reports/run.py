@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
 from comanip.analysis.figures import Figures
 from comanip.analysis.replay import replay_bags
 from comanip.analysis.reports.page import Block, Heading, Table, Text, format_number
 from comanip.analysis.reports.replay import write_report
 
 LIMP = "transparent"
+SAME_START = 0.08  # m
 SAVED = ("impulse", "work", "movement_time")
 # Each column's heading, key and digits.
 EFFORTS = (
@@ -46,13 +49,16 @@ def report_run(
 def compare_with_limp(trials: Sequence[Figures]) -> list[Figures]:
     """The means of each task and strategy, the limp arm's first, and the shares `saved`.
 
-    Empty unless every one finished the same number of trials, since only then are they the same.
+    Empty unless every one finished the same reaches.
     """
     groups: dict[tuple[str, str], list[Figures]] = {}
     for trial in trials:
         groups.setdefault((trial["task"], trial["strategy"]), []).append(trial)
     is_whole = all(trial["status"] == "ok" for trial in trials)
     if len(groups) < 2 or len(set(map(len, groups.values()))) > 1 or not is_whole:
+        return []
+    starts = np.array([trial["start"] for trial in trials])
+    if np.ptp(starts, axis=0).max() > SAME_START:
         return []
     rows: list[Figures] = [
         {"task": task, "strategy": strategy, "trials": len(group)}
