@@ -13,7 +13,8 @@ PULLING = {"sync": Phase.ASSISTING, "handover": Phase.LEADING}
 @pytest.mark.parametrize("task", ["sync", "handover"])
 def test_both_tasks_pass_against_each_controller_trial_after_trial(task, controller):
     count = 2 if controller == "crisp" else 1
-    trials = play({"task.name": task, "controller.name": controller, "sim.trials": count, **FIRM})
+    values = {"task.name": task, "controller.name": controller, "sim.trials": count}
+    trials = play(values | FIRM | {"sim.known_goals": int(task == "sync")})
     assert len(trials) == count
     for trial in trials:
         assert trial.status == "ok"

@@ -76,7 +76,7 @@ def draw_carry(config: Config, seed: int) -> Config:
 
 
 def measure(run: Run) -> Iterator[Row]:
-    seeds = range(1000 * run.seed, 1000 * run.seed + run.count(100, 4))
+    seeds = range(1000 * run.seed, 1000 * run.seed + run.count(100, 16))
     helped, limp = [], []
     for seed in with_progress(seeds, "carries"):
         config = calibrate(draw_carry(run.config, seed))

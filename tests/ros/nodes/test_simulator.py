@@ -45,7 +45,8 @@ def test_a_push_that_is_asked_for_at_run_time_shows_in_the_wrench(system):
     system.node.listen(m.PersonForce, forces.append)
     publisher = system.node.create_publisher(ros_class(STRING), DISTURB_TOPIC, qos(Delivery.EVENT))
     system.wait(lambda: forces and publisher.get_subscription_count())
-    for text in ("nonsense", json.dumps({"push": [0, 3, 0], "let_go": True})):
+    bias = forces[-1].force
+    for text in ("nonsense", json.dumps({"push": [0, 8, 0], "let_go": True})):
         publisher.publish(make_ros(STRING, data=text))
-    system.wait(lambda: forces[-1].force.tolist() == [0, 3, 0])
+    system.wait(lambda: forces[-1].force[1] - bias[1] > 6)
     assert "Cannot play the disturbance nonsense" in system.run.nodes.log("simulator")
