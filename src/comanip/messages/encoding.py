@@ -48,7 +48,7 @@ def split_stamp(seconds: float) -> tuple[int, int]:
     """Seconds and nanoseconds. Seconds go first: a float cannot hold the nanoseconds since 1970."""
     whole = math.floor(seconds)
     carry, nanosec = divmod(round((seconds - whole) * 1e9), 10**9)
-    return whole + carry, nanosec
+    return min(max(whole + carry, -(2**31)), 2**31 - 1), nanosec  # ROS can hold no more.
 
 
 def peek_stamp(raw: bytes) -> float:

@@ -22,15 +22,6 @@ class TimeLimit:
     without: tuple[str, ...] = ()
 
 
-TIME_LIMIT = Topic(
-    "comanip/sim/time_limit",
-    STRING,
-    Delivery.LATCHED,
-    Encoder.record,
-    lambda ros, _: read_record(TimeLimit, ros.data),
-)
-
-
 @dataclass(frozen=True)
 class SimStatus:
     """`problem` says why the experiment cannot go on. It is empty while it can."""
@@ -39,3 +30,13 @@ class SimStatus:
     trials: int
     finished: bool
     problem: str = ""
+
+
+def _make_topic(name: str, kind: type) -> Topic:
+    return Topic(
+        name, STRING, Delivery.LATCHED, Encoder.record, lambda ros, _: read_record(kind, ros.data)
+    )
+
+
+STATUS = _make_topic(STATUS_TOPIC, SimStatus)
+TIME_LIMIT = _make_topic("comanip/sim/time_limit", TimeLimit)

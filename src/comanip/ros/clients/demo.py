@@ -1,20 +1,18 @@
 """Playing simulated trials through the live nodes, into one bag."""
 
-import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
 from comanip.config import Config
 from comanip.errors import SetupError
 from comanip.messages import Phase, Rest
-from comanip.messages.topics import STRING, Delivery
 from comanip.ros.bringup.system import describe_simulation
 from comanip.ros.clients.live_run import LiveRun, start_live_run
-from comanip.sim.status import STATUS_TOPIC, SimStatus
+from comanip.sim.status import STATUS, SimStatus
 
 if TYPE_CHECKING:
     from comanip.ros.runtime.node import ComanipNode
@@ -28,15 +26,11 @@ class StatusWatch:
     """The simulator's last word on its trials. Those of earlier simulators do not reach it."""
 
     def __init__(self, node: "ComanipNode") -> None:
-        from comanip.ros.runtime.interfaces import qos, ros_class
-
         self.status: SimStatus | None = None
-        self.subscription = node.create_subscription(
-            ros_class(STRING), STATUS_TOPIC, self._note, qos(Delivery.LATCHED, 1)
-        )
+        self.subscription = node.listen(STATUS, self._note, depth=1)
 
-    def _note(self, ros: Any) -> None:
-        self.status = SimStatus(**json.loads(ros.data))
+    def _note(self, status: SimStatus) -> None:
+        self.status = status
 
     def is_finished(self, operated: bool = False) -> bool:
         """Raises if a fault has stopped the trials, unless an operator can arm again."""

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from comanip.arrays import Array
 from comanip.config import Config
+from comanip.messages.checks import LARGEST_ELEMENT
 from comanip.messages.encoding import read_quaternion, read_vector
 from comanip.messages.topics import NUMBERS, WRENCH, Delivery
 from comanip.ros.hardware.controller_link import POSE
@@ -80,18 +82,23 @@ class SimulatedController(Node):
 
     def _take_support(self, ros: Any) -> None:
         if self._is_in_frame(ros):
-            self._rig.send_support(_read_wrench(ros))
+            self._pass_on(self._rig.send_support, _read_wrench(ros))
 
     def _take_pose(self, ros: Any) -> None:
         if self._is_in_frame(ros):
             pose = ros.pose
-            self._rig.send_pose(read_vector(pose.position), read_quaternion(pose.orientation))
+            parts = read_vector(pose.position), read_quaternion(pose.orientation)
+            self._pass_on(self._rig.send_pose, *parts)
 
     def _take_stiffness(self, ros: Any) -> None:
-        if self._description.stiffness_type == NUMBERS:
-            self._rig.send_stiffness(np.array(ros.data))
-        else:
-            self._rig.send_stiffness(_read_wrench(ros))
+        is_list = self._description.stiffness_type == NUMBERS
+        if len(stiffness := np.array(ros.data) if is_list else _read_wrench(ros)) == 6:
+            self._pass_on(self._rig.send_stiffness, stiffness)
+
+    def _pass_on(self, send: Callable[..., None], *parts: Array) -> None:
+        """The physics would not survive every number that can be published."""
+        if all(abs(number) <= LARGEST_ELEMENT for part in parts for number in part.tolist()):
+            send(*parts)
 
     def _serve_stiffness(self, name: str) -> None:
         service_type = require_franka_type(self._description.stiffness_type)
