@@ -87,7 +87,7 @@ def spoil(value, random):
         changed, index = copy.copy(value), random.integers(len(value))
         changed[index] = spoil(value[index], random)
         return changed
-    if isinstance(value, str) and value.startswith("{") and random.random() < 0.8:
+    if isinstance(value, str) and value.startswith('{"') and random.random() < 0.8:
         fields = json.loads(value)
         return json.dumps(fields | {pick(list(fields)): pick(JSON)})
     return pick({str: TEXTS, int: INTEGERS}.get(type(value), NUMBERS))

@@ -8,7 +8,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 
@@ -31,12 +31,17 @@ UNREPORTED = freeze(np.empty(0))
 class Immutable:
     """A message's arrays are read-only, so that one reader cannot change what another sees."""
 
-    __slots__: tuple[str, ...] = ()
+    __slots__ = ()
+    _arrays: ClassVar[list[str]] = []
+
+    def __init_subclass__(cls) -> None:
+        hints = {name: getattr(x, "__origin__", None) for name, x in cls.__annotations__.items()}
+        cls._arrays = [name for name, hint in hints.items() if hint in (Array, np.ndarray)]
 
     def __post_init__(self) -> None:
-        for name in self.__slots__:
-            if isinstance(value := getattr(self, name), np.ndarray):
-                value.setflags(write=False)
+        for name in self._arrays:
+            if type(value := getattr(self, name)) is np.ndarray:
+                value.setflags(False)
 
 
 class Phase(str, Enum):

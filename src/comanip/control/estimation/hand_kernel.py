@@ -11,10 +11,13 @@ import numpy as np
 
 from comanip.control.estimation.commanded_wrench import CommandedWrench
 from comanip.control.estimation.momentum_observer import (
+    SLIDING_SPEED,
     SMOOTHING_TIME,
+    STUCK_ERROR,
+    USUAL_WRENCH,
     compute_friction,
+    compute_torque_noise,
     find_friction_error,
-    weigh_joints,
 )
 from comanip.control.kernel import Kernel
 from comanip.control.load.weight import express_weight
@@ -61,7 +64,7 @@ def _step(arm: SymbolicArm, commanded: CommandedWrench, v: SimpleNamespace) -> N
     mass, *moment = ca.vertsplit(v.load)
     v.weight = ca.vertcat(*express_weight(mass, moment, ca.vertsplit(v.orientation)))
 
-    to_hand, spread = weigh_joints(tip.jacobian, v.dq, v.dry, v.error)
+    to_hand, spread = _weigh_joints(tip.jacobian, v.dq, v.dry, v.error)
     v.to_hand = ca.if_else(v.reviews, ca.vec(to_hand), v.to_hand)
     v.spread = ca.if_else(v.reviews, spread, v.spread)
     v.is_regular = ca.if_else(v.reviews, _is_regular(tip.jacobian, v.singular), v.is_regular)
@@ -80,6 +83,22 @@ def _step(arm: SymbolicArm, commanded: CommandedWrench, v: SimpleNamespace) -> N
     torque = axes @ v.sample[3:] + ca.cross(origin - tip.position, force)
     reading = ca.vertcat(v.sign * force + mass * v.acceleration, v.sign * torque) - v.weight
     v.reading = ca.if_else(v.sign, reading, v.reading)
+
+
+def _weigh_joints(jacobian: ca.SX, dq: ca.SX, dry: ca.SX, error: ca.SX) -> tuple[ca.SX, ca.SX]:
+    """The map from unexplained joint torques to the hand's wrench, and the force's spread in N.
+
+    Seven joints tell of six components, and each counts as far as its friction is known.
+    """
+    stuck = STUCK_ERROR * dry * (1 - ca.tanh(ca.fabs(dq) / SLIDING_SPEED))
+    noise = compute_torque_noise(jacobian, error**2 + stuck**2, _solve, ca)
+    weighted = _solve(noise, jacobian.T).T
+    covariance = _solve(weighted @ jacobian.T + np.diag(USUAL_WRENCH**-2), ca.SX.eye(6))
+    return covariance @ weighted, ca.sqrt(ca.trace(covariance[:3, :3]))
+
+
+def _solve(positive_definite: ca.SX, values: ca.SX) -> ca.SX:
+    return ca.ldl_solve(ca.densify(values), *ca.ldl(ca.densify(positive_definite), False))
 
 
 def _is_regular(jacobian: ca.SX, least: ca.SX) -> ca.SX:

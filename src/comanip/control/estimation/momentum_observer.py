@@ -1,12 +1,11 @@
 """The external force and torque from the arm's motion and what we commanded.
 
-Each function takes CasADi's symbols. Those with a `library` also take NumPy's arrays.
+This is its model of the joints, for arrays or, given CasADi's functions, for symbols.
 """
 
 from types import ModuleType
 from typing import Any
 
-import casadi as ca
 import numpy as np
 
 from comanip.arrays import Array
@@ -22,16 +21,17 @@ POSTURE_TORQUE = 1.0  # N·m that the controller may spend on the elbow, which m
 USUAL_WRENCH = np.repeat([40.0, 3.0], 3)  # N, N·m; bounds what is found near a singularity
 
 
-def compute_null_space(jacobian: Any, library: ModuleType = np) -> Any:
+def compute_null_space(jacobian: Any, solve: Any = np.linalg.solve) -> Any:
     """Projects joint torques onto those that no force or torque at the hand makes."""
-    solve = np.linalg.solve if library is np else _solve
     moving = jacobian.T @ solve(jacobian @ jacobian.T + 1e-6 * np.eye(6), jacobian)
     return np.eye(moving.shape[0]) - moving
 
 
-def compute_torque_noise(jacobian: Any, friction_variance: Any, library: ModuleType = np) -> Any:
+def compute_torque_noise(
+    jacobian: Any, friction_variance: Any, solve: Any = np.linalg.solve, library: ModuleType = np
+) -> Any:
     """The covariance of the joint torques that no model of ours explains."""
-    posture = POSTURE_TORQUE**2 * compute_null_space(jacobian, library)
+    posture = POSTURE_TORQUE**2 * compute_null_space(jacobian, solve)
     return posture + library.diag(MODEL_ERROR**2 + friction_variance)
 
 
@@ -43,19 +43,3 @@ def find_friction_error(arm: Arm) -> Array:
     """How far each sliding joint's friction may be from our belief, in N·m."""
     unknown = UNKNOWN_FRICTION * np.sqrt(arm.max_torque / arm.max_torque.max())
     return FRICTION_ERROR * arm.friction if arm.calibrated else unknown
-
-
-def weigh_joints(jacobian: ca.SX, dq: ca.SX, dry: ca.SX, error: ca.SX) -> tuple[ca.SX, ca.SX]:
-    """The map from unexplained joint torques to the hand's wrench, and the force's spread in N.
-
-    Seven joints tell of six components, and each counts as far as its friction is known.
-    """
-    stuck = STUCK_ERROR * dry * (1 - ca.tanh(ca.fabs(dq) / SLIDING_SPEED))
-    noise = compute_torque_noise(jacobian, error**2 + stuck**2, ca)
-    weighted = _solve(noise, jacobian.T).T
-    covariance = _solve(weighted @ jacobian.T + np.diag(USUAL_WRENCH**-2), ca.SX.eye(6))
-    return covariance @ weighted, ca.sqrt(ca.trace(covariance[:3, :3]))
-
-
-def _solve(positive_definite: ca.SX, values: ca.SX) -> ca.SX:
-    return ca.ldl_solve(ca.densify(values), *ca.ldl(ca.densify(positive_definite), False))

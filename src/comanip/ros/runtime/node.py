@@ -206,8 +206,12 @@ class ComanipNode(Node):
             remaining = deadline - time.monotonic()
             if remaining <= 0 or not self.running:
                 return False
-            self.loop.turn(min(remaining, LONGEST_WAIT))
+            self.turn(min(remaining, LONGEST_WAIT))
         return True
+
+    def turn(self, timeout: float) -> None:
+        """One turn of `spin`."""
+        self.loop.turn(timeout)
 
     def linger(self, until: Callable[[], object], timeout: float) -> None:
         """As `spin`, for a node that no longer runs."""
