@@ -41,7 +41,7 @@ class Immutable:
     def __post_init__(self) -> None:
         for name in self._arrays:
             if type(value := getattr(self, name)) is np.ndarray:
-                value.setflags(False)
+                value.setflags(False)  # type: ignore[call-arg]  # A keyword takes longer.
 
 
 class Phase(str, Enum):

@@ -123,7 +123,9 @@ def _adapt(hint: Any) -> TypeAdapter[Any]:
     return TypeAdapter(hint)
 
 
-def _find_largest(values: Array, may_be_nan: bool) -> float:
+def _find_largest(values: Array | float, may_be_nan: bool) -> float:
+    if not isinstance(values, np.ndarray):
+        return abs(values)
     sizes = np.abs(values)
     return (np.fmax if may_be_nan else np.maximum).reduce(sizes, axis=None, initial=0.0)
 
@@ -136,7 +138,6 @@ def _check_size(field: Field, value: Any) -> None:
         if len(value) > LONGEST_TEXT or b"\0" in value.encode():
             raise ValueError(f"its {field.name} is not text of up to {LONGEST_TEXT:,} characters")
     elif isinstance(value, (float, int, np.ndarray)):
-        is_array = isinstance(value, np.ndarray)
-        largest = _find_largest(value, field.may_be_nan) if is_array else abs(value)
+        largest = _find_largest(value, field.may_be_nan)
         if not largest <= field.limit:
             raise ValueError(f"its {field.name} is not finite, or is over {field.limit:.3g}")

@@ -26,7 +26,7 @@ def test_a_simulations_node_has_no_shared_memory_and_listens_on_the_loopback_alo
 
 
 def test_beside_a_robot_the_reach_of_discovery_stays_as_it_is():
-    assert ask_for_udp({}) == {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4"}
+    assert ask_for_udp({}) == {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4?sockets_size=4MB"}
 
 
 @pytest.mark.parametrize("name", ["ROS_STATIC_PEERS", "FASTRTPS_DEFAULT_PROFILES_FILE"])

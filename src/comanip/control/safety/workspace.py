@@ -29,10 +29,11 @@ class Workspace:
         return (position - self._origin) @ self._rotation
 
     def contains(self, position: Array) -> bool:
-        return self._is_within(*position.tolist(), 0.0)
+        return self._is_within(position, 0.0)
 
-    def _is_within(self, x: float, y: float, z: float, margin: float) -> bool:
+    def _is_within(self, position: Array, margin: float) -> bool:
         """In plain floats, since it is asked several times for each command."""
+        x, y, z = position.tolist()
         for a, b, c, low, high in self._spans:
             if not low + margin <= a * x + b * y + c * z <= high - margin:
                 return False
@@ -47,7 +48,7 @@ class Workspace:
         return position + self._find_way_back(position)
 
     def _find_way_back(self, position: Array) -> Array:
-        if self._is_within(*position.tolist(), self._wall_depth):
+        if self._is_within(position, self._wall_depth):
             return ZERO
         local = self.in_base_frame(position)
         return self._rotation @ (
@@ -61,7 +62,7 @@ class Workspace:
     def clip_pull(self, state: State, offset: Array) -> Array:
         """The same for the walls and where the hand is about to be: a pull fades as one nears."""
         ahead = state.position + LOOK_AHEAD * state.velocity
-        if self._is_within(*(ahead + offset).tolist(), self._wall_depth):
+        if self._is_within(ahead + offset, self._wall_depth):
             return offset
         return self._clip(ahead, offset, self._wall_low, self._wall_high)
 

@@ -15,8 +15,8 @@ class GoalInferenceNode(SolvingNode):
     stage_class = GoalInference
 
     def __init__(self, name: str) -> None:
-        super().__init__(name)
         self._has_answered = False
+        super().__init__(name)
 
     def turn(self, timeout: float) -> None:
         super().turn(timeout)

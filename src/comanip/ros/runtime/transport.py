@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 LOOPBACK_PROFILE = Path(__file__).with_name("loopback.xml")
+# Linux's usual buffer holds 30 ms of our streams, and a node that is held up for longer would lose
+# messages. net.core.rmem_max bounds it. Humble's Fast DDS takes no such option.
+BUFFER = "sockets_size=4MB"
 # With any of these the user has chosen how Fast DDS connects, and that stands.
 USERS_OWN = (
     "FASTDDS_BUILTIN_TRANSPORTS",
@@ -34,10 +37,9 @@ def ask_for_udp(environment: Mapping[str, str]) -> dict[str, str]:
     """The variables to add to this environment, before rclpy starts."""
     from rclpy.utilities import get_rmw_implementation_identifier
 
+    udp = "UDPv4" if environment.get("ROS_DISTRO") == "humble" else f"UDPv4?{BUFFER}"
     added = (
-        {}
-        if "FASTDDS_BUILTIN_TRANSPORTS" in environment
-        else {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4"}
+        {} if "FASTDDS_BUILTIN_TRANSPORTS" in environment else {"FASTDDS_BUILTIN_TRANSPORTS": udp}
     )
     is_local = (
         environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
