@@ -83,7 +83,7 @@ def spoil(value, random):
         return SimpleNamespace(**vars(value) | {name: spoil(getattr(value, name), random)})
     if isinstance(value, (list, np.ndarray)):
         if not len(value) or (random.random() < 0.3 and len(value) != 36):  # 36 is a fixed size.
-            return pick((value[:0], value[:1], value[:-1], value[::-1], np.tile(value, 2)))
+            return pick((value[:0], value[:1], value[:-1], value[::-1].copy(), np.tile(value, 2)))
         changed, index = copy.copy(value), random.integers(len(value))
         changed[index] = spoil(value[index], random)
         return changed
