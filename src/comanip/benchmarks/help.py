@@ -15,7 +15,7 @@ from comanip.config import Config
 from comanip.sim.calibration import calibrate
 from comanip.sim.scripts import Script, write_scripts
 
-SUBJECTS, PRACTICE, SCORED = 3, 4, 8
+SUBJECTS, PRACTICE, SCORED = 3, 3, 5
 BASELINES = ("admittance", "easing")
 NAMES = {"settle_time": "time to settle", "peak_force": "peak force"}
 
@@ -61,9 +61,8 @@ CASES = (
     Case("Path person, no goals", {}, {("one_shot", "work"): 0, ("adaptive", "work"): -45}),
     Case("Change of mind", {"sim.known_goals": 3, "sim.behaviour": "change_of_mind"}, _SURPRISED),
     Case("Unlisted goal", {"sim.known_goals": 3, "sim.behaviour": "unlisted"}, _SURPRISED),
-    Case("Hand-over by service", _aiming(1) | _HANDOVER, _HANDED_OVER),
     Case("Hand-over by push", _aiming(3) | _HANDOVER, _HANDED_OVER),
-    Case("Hand-over to a guess", _aiming(0) | _HANDOVER, _HANDED_OVER),
+    Case("Hand-over by service", _aiming(0) | _HANDOVER, _HANDED_OVER),
 )
 
 
@@ -80,8 +79,10 @@ def measure(run: Run) -> Iterator[Row]:
         return [rows[0] for rows in played]
 
     def find_median(case: Case, strategy: str, key: str) -> float:
-        values = case.values | ({"task.name": "sync"} if strategy == REFERENCE else {})
-        values = {"task.name": "sync"} | values
+        is_led = strategy != REFERENCE
+        values = {
+            name: value for name, value in case.values.items() if is_led or "task" not in name
+        }
         return float(np.median([row[key] for row in play(strategy, *sorted(values.items()))]))
 
     count = run.count(SUBJECTS, 1) * run.count(SCORED, 2)

@@ -69,7 +69,7 @@ class Assent:
         speed, ahead = math.hypot(vx, vy, vz), math.hypot(x, y, z)
         has_heading = speed > TRAVELLING and ahead > NEAR
         heading = (x * vx + y * vy + z * vz) / (ahead * speed) if has_heading else math.nan
-        self._note_holding(state, way / distance)
+        self._note_holding(state, way / distance, distance < NEAR)
         self._nearest = min(self._nearest, away) if self.is_given else away
         if self.is_given:
             # The wrist gives way by centimetres, so a near miss says nothing.
@@ -82,11 +82,13 @@ class Assent:
             self.is_given = heading > HEADING_THERE and not self._held
         return self.is_given
 
-    def _note_holding(self, state: State, towards: Array) -> None:
+    def _note_holding(self, state: State, towards: Array, is_near: bool) -> None:
         dt, self._stamp = max(state.stamp - self._stamp, 0.0), state.stamp
         onwards = max(float(state.force.dot(towards)), 0.0)
         against = math.sqrt(max(float(state.force.dot(state.force)) - onwards**2, 0.0))
         excess = max(against - 2 * state.force_spread - HOLDING_FORCE, -HOLDING_FORCE)
         if math.hypot(*state.velocity.tolist()) > HOLDING_SPEED:
             excess = min(excess, 0.0)
+        elif is_near and excess > 0:  # A person who sees late still pushes when the hand is there.
+            excess /= 2
         self._held = min(max(self._held + dt * excess, 0.0), 1.1 * self._most_held)

@@ -15,7 +15,7 @@ LEAST_FORCE = 1.0  # N
 SURE = 2.0  # standard deviations of the force's estimate
 FREE_TRAVEL = 0.02  # m
 TRAVEL_SHARE = 0.7  # of what a limp hand would travel
-TRAVEL_PER_IMPULSE = 0.5  # m/(N·s)
+TRAVEL_PER_IMPULSE = 2.0  # m/(N·s)
 SPENDING_TIME, BRAKING_TIME = (
     0.2,
     0.1,

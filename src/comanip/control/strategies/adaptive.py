@@ -8,4 +8,4 @@ class Adaptive(Planned):
 
     replans = True
     waits = False
-    setting_off_gain = 2.0
+    setting_off_gain = 3.0

@@ -13,7 +13,8 @@ from comanip.inference.profile import Profile
 from comanip.messages import ZERO, State
 from comanip.model.arm import Arm
 
-SMOOTHING_TIME, SMOOTHING_PER_DOUBT = 0.02, 0.012  # s, and s per N of the estimate's spread
+SMOOTHING_TIME, SMOOTHING_PER_DOUBT = 0.015, 0.025  # s, and s per N of the estimate's spread
+GOOD_SPREAD = 1.3  # N; a poorer estimate gets less gain, since it is noisy and late
 DEAD_BAND = 1.5  # standard deviations of the estimate
 # N, and N per m/s. Little at rest, so that a contact's force cannot throw the hand back.
 MOST_AT_REST, MOST_PER_SPEED = 5.0, 250.0
@@ -47,7 +48,12 @@ class Amplifier:
         if sure <= 0:
             return ZERO
         braking = max(-float(self._force.dot(state.velocity)) / (size * (speed + 0.02)), 0.0)
-        gain = self._gain * (1 + BRAKING_BONUS * braking)
+        gain = (
+            self._gain
+            * (1 + BRAKING_BONUS * braking)
+            * GOOD_SPREAD
+            / max(state.force_spread, GOOD_SPREAD)
+        )
         return min(gain * sure, MOST_AT_REST + MOST_PER_SPEED * speed) / size * self._force
 
     def _listen_for_ringing(self, stamp: float, change: Array) -> None:
@@ -63,8 +69,8 @@ class Amplifier:
 class Admittance(Strategy):
     """A baseline. The arm feels lighter by a factor of one plus the gain."""
 
-    gain: ClassVar[float] = 2.0
-    setting_off_gain = 2.0
+    gain: ClassVar[float] = 3.0
+    setting_off_gain = 3.0
     eases_corrections = True
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:

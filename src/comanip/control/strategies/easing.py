@@ -25,10 +25,10 @@ class Easing(Strategy):
     the hand or steers it. The shares are of the force that this takes, and must be under 1.
     """
 
-    launch_share: ClassVar[float] = 0.85
-    braking_share: ClassVar[float] = 0.8
-    steering_share: ClassVar[float] = 0.6
-    drag_share: ClassVar[float] = 0.8  # as braking's, so that a hand let go slows as a limp one
+    launch_share: ClassVar[float] = 0.92
+    braking_share: ClassVar[float] = 0.92
+    steering_share: ClassVar[float] = 0.8
+    drag_share: ClassVar[float] = 0.65
     smoothing_time: ClassVar[float] = 0.025  # s
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:

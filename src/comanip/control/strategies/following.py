@@ -21,7 +21,7 @@ ACCOMPANYING_DRAG_SHARE, CORRECTING_SPEED = 0.5, 0.1  # m/s
 TRACKING_RATE, CLOSING_RATE = 12.0, 8.0
 USUAL_STIFFNESS = 400.0  # N/m
 OUTER_ZONE, INNER_ZONE = 0.06, 0.03  # m from the goal, between which centring takes over
-OVERRUN = 0.015  # m past the goal for which it brakes at the latest; the wrist gives that much
+OVERRUN = 0.01  # m past the goal for which it brakes at the latest; the wrist gives that much
 SLACK = 0.2  # of the target's width; a hand this near its centre is left alone
 PACE_PER_IMPULSE, PACE_RECOVERY, FASTEST_PACE = 0.3, 1.5, 1.2  # 1/(N·s), 1/s, and times the plan
 INSISTENCE, FORGETTING = 300.0, 4.0  # N per metre that the hand falls behind, and 1/s
@@ -77,7 +77,7 @@ class Follower:
         speeding = (1 - centred) * self._find_speeding(route, speed) + hurry + onwards / mass
         # The robot adds no speed that it would have to take back from a person who pushes on. But
         # it lets them be faster than it would be, for as long as it can still stop the hand.
-        yielding = max(urging, 0.0) * min(route.left / INNER_ZONE, 1.0) / mass
+        yielding = min(max(urging, 0.0), most) * min(route.left / INNER_ZONE, 1.0) / mass
         allowed = max(landing - max(push, 0.0) / mass, min(landing + yielding, 0.0))
         speeding = min(speeding, allowed, last_resort, max(cruising, 0.0))
 

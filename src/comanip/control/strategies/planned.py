@@ -37,7 +37,7 @@ class Planned(Strategy):
     eases_corrections = True
 
     waits: ClassVar[bool] = True  # whether it stays limp until there is a plan
-    gain: ClassVar[float] = 2.0  # of the person's force, as in `admittance`
+    gain: ClassVar[float] = 3.0  # of the person's force, as in `admittance`
     half_trust: ClassVar[float] = 0.03  # m of spread in the goal at which it leans by half
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
