@@ -36,7 +36,8 @@ def play_trial(lockstep: Lockstep, config: Config, script: Script) -> tuple[Tria
             phases.append((lockstep.rig.stamp, message))
         elif isinstance(message, m.Command) and heard[m.TrueGoal] and not experimenter.reaching:
             stopped = min(stopped, message.stamp)
-            if message.stamp > stopped + SETTLING_TIME:
+            has_rested = heard[m.Rest] and heard[m.Rest][-1].stamp > stopped
+            if has_rested or message.stamp > stopped + SETTLING_TIME:
                 lockstep.send(m.Request.STOP)
                 break
     if not heard[m.TrueGoal]:

@@ -9,6 +9,7 @@ from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.estimation.recent_states import RecentStates
 from comanip.control.goals.expected_goals import ExpectedGoals
+from comanip.control.safety.workspace import Workspace
 from comanip.errors import InputError, PlanningError
 from comanip.inference.profile import Profile
 from comanip.messages import (
@@ -36,6 +37,7 @@ SLOWEST_PACE = 0.1
 SAME_GOAL, SPREAD_SHARE = 0.003, 0.2  # m, or of its spread, by which a goal may move unheeded
 SAME_MASS = 0.05  # kg
 PLACED = 0.04  # m of spread, under which a goal is a place to set a load down on
+VAGUE, CORRECTING_SPEED = 0.03, 0.05  # m of spread, m/s; a correction needs no new plan
 STRAY = 0.025  # m from the plan
 
 
@@ -66,6 +68,8 @@ class TrajectoryPlanner:
         self._pace = 1.0
         self._last_plan: Plan | None = None
         self._last_stamp, self._last_goal = 0.0, np.zeros(3)
+        self._was_vague = False
+        self._workspace = Workspace(arm, config.limits)
 
     def handle(self, message: object) -> list[object]:
         match message:
@@ -114,13 +118,16 @@ class TrajectoryPlanner:
         pace = min(max(self._pace, SLOWEST_PACE, math.hypot(*state.velocity) / self._max_speed), 1)
         warm, elapsed = self._last_plan, pace * max(goal.stamp - self._last_stamp, 0)
         self._last_plan, began = None, time.perf_counter()
+        # A vague estimate may lie beyond where anybody could take the hand.
+        end = self._workspace.pull_inside(goal.position) if _is_vague(goal) else goal.position
         try:
             plan = self._planner.plan(
-                q, state.dq / pace, goal.position, width, warm, elapsed, self._deadline, clearance
+                q, state.dq / pace, end, width, warm, elapsed, self._deadline, clearance
             )
         except (PlanningError, InputError) as error:
             return [Solve(goal.stamp, 1e3 * (time.perf_counter() - began), str(error))]
         self._last_plan, self._last_stamp, self._last_goal = plan, goal.stamp, goal.position
+        self._was_vague = _is_vague(goal)
         path = Path(
             goal.stamp,
             plan.t / pace,
@@ -143,6 +150,8 @@ class TrajectoryPlanner:
         plan = self._last_plan
         if plan is None:
             return False
+        if _is_vague(goal) and self._was_vague and math.hypot(*state.velocity) < CORRECTING_SPEED:
+            return True
         spread = math.sqrt(abs(goal.covariance.trace()))
         if math.dist(goal.position, self._last_goal) > max(SAME_GOAL, SPREAD_SHARE * spread):
             return False
@@ -161,6 +170,10 @@ class TrajectoryPlanner:
         fraction, _ = self._transitions.predict(distance, width)
         progress = np.maximum.accumulate((path.position - origin) @ reach)
         return np.array([np.interp(fraction * distance**2, progress, x) for x in path.position.T])
+
+
+def _is_vague(goal: Goal) -> bool:
+    return bool(goal.covariance.trace() > VAGUE**2)
 
 
 def _locate_descent(path: Path, clearance: float) -> Array:
