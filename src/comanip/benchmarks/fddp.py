@@ -32,7 +32,7 @@ def measure(run: Run) -> Iterator[Row]:
     cases = Cases(run)
     planner, peer = cases.make_planner(), _Fddp(cases.arm, cases.config.planner.steps)
     drawn = cases.draw(run.count(200, 20))
-    pairs: dict[str, list[tuple[float, float]]] = {"cold": [], "warm": []}
+    pairs: dict[str, list[tuple[float, ...]]] = {"cold": [], "warm": []}
     for case in with_progress(drawn, "Crocoddyl"):
         with contextlib.suppress(PlanningError):
             plan, held = planner.plan(*case), cases.arm.hand_placement(case.q).rotation
@@ -41,7 +41,7 @@ def measure(run: Run) -> Iterator[Row]:
                 [0 * case.q] * (len(plan.t) - 1),
             )
             theirs, (states, torques) = peer.solve(case, held, plan.t[1], plan, still)
-            pairs["cold"].append((theirs, timed(planner.plan, *case)[0]))
+            pairs["cold"].append((theirs, *(timed(planner.plan, *case)[0] for _ in range(2))))
 
             # It resumes its own path one step on, as we resume ours.
             replan = Replan.after(plan, case, cases)
@@ -50,16 +50,16 @@ def measure(run: Run) -> Iterator[Row]:
             theirs, _ = peer.solve(
                 replan.case._replace(q=q, dq=dq), held, plan.t[1], replan.solve(planner), moved_on
             )
-            pairs["warm"].append((theirs, timed(replan.solve, planner)[0]))
+            pairs["warm"].append((theirs, *(timed(replan.solve, planner)[0] for _ in range(2))))
     yield Row(
         "FDDP arrives, cold and warm", "%", 100 * len(pairs["warm"]) / len(drawn), None, len(drawn)
     )
     for start, times in pairs.items():
-        yield Row.of(f"FDDP, {start}", "ms", (a for a, _ in times))
-        yield Row.of(f"Ours on the same problems, {start}", "ms", (b for _, b in times))
-        yield Row.of(
-            f"Ours is faster than FDDP, {start}", "times", (a / b for a, b in times), at_least=10
-        )
+        peers, ours, again = np.reshape(times, (-1, 3)).T
+        yield Row.of(f"FDDP, {start}", "ms", peers)
+        yield Row.of(f"Ours on the same problems, {start}", "ms", ours)
+        yield Row.of(f"Ours is faster than FDDP, {start}", "times", peers / ours, at_least=10)
+        yield Row.of(f"… with our code in the processor's caches, {start}", "times", peers / again)
 
 
 class _Fddp:
@@ -100,6 +100,7 @@ class _Fddp:
         self._running = make_action("torque", "speed", "tilt")
         last = make_action("goal", "rest", "tilt")
         self._problem = crocoddyl.ShootingProblem(np.zeros(2 * n), [self._running] * steps, last)
+        self._problem.nthreads = 1  # Its own threads would hide their time, or spin.
         self._solver = crocoddyl.SolverFDDP(self._problem)
         self._solver.th_stop = 1e-30
 

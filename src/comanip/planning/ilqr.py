@@ -17,9 +17,9 @@ FIRST_DAMPING, LEAST_DAMPING = 0.03, 1e-4
 SHORT_STRIDES = (0.4, 0.12, 0.03, 0.005, 0.0)
 # The Hessian leaves out negative curvature, so a plain step falls short by about this much.
 LONG_STRIDE = 1.25
-FIRST_STRIDE = 1.1  # What the guess misses at the end, a plain step mends exactly.
 # What is left to gain after a step, over what the step gained: in a quick solve, and in a slow one.
 QUICK_REMAINDER, SLOW_REMAINDER = 0.05, 5.0
+SLOW_TAIL = 1.5  # A step that gains so many times what was expected leaves twice as much.
 
 
 class Ilqr:
@@ -69,7 +69,7 @@ class Ilqr:
 
     def solve(self, deadline: Deadline) -> None:
         """Go downhill until what is left to gain is under the tolerance."""
-        cost, damping, first_stride, is_quick = self.evaluate(), FIRST_DAMPING, FIRST_STRIDE, True
+        cost, damping, first_stride, is_quick = self.evaluate(), FIRST_DAMPING, LONG_STRIDE, True
         for iteration in range(MAX_ITERATIONS):
             deadline.check()
             self.iterations, expected = iteration + 1, self._find_law(damping)
@@ -81,6 +81,7 @@ class Ilqr:
             cost -= gained
             is_quick &= iteration < 3 and 0.7 * expected < gained < 1.8 * expected
             left = expected * (QUICK_REMAINDER if is_quick else SLOW_REMAINDER)
+            left *= 1 + (gained > SLOW_TAIL * expected)
             if not left > self._tolerance * max(abs(cost), 1e-3):
                 break
             first_stride = LONG_STRIDE if gained > expected else 1.0
