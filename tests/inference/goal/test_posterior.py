@@ -6,10 +6,10 @@ from made_reaches import add_noise, make_operator, make_stroke
 from scipy.spatial.transform import Rotation
 
 from comanip.errors import InputError
+from comanip.inference.goal.clouds import REGION_LIMIT
 from comanip.inference.goal.estimator import MeasuredForce
 from comanip.inference.goal.methods import infer_goals
 from comanip.inference.goal.posterior import GoalEstimator
-from comanip.inference.goal.region import REGION_LIMIT
 from comanip.inference.goal.scoring import score, squared_distance
 from comanip.inference.motor.timing import weigh_alike
 from comanip.inference.profile import load_profile

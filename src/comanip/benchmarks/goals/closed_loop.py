@@ -12,10 +12,10 @@ from comanip.analysis.study.trial import play_trial
 from comanip.analysis.trials import Trial
 from comanip.arrays import Array
 from comanip.benchmarks.rows import Row, Run, with_progress
+from comanip.inference.goal.clouds import REGION_LIMIT
 from comanip.inference.goal.estimator import GoalEstimate, MeasuredForce
 from comanip.inference.goal.posterior import GoalEstimator
 from comanip.inference.goal.priors import Prior, known_goals_prior
-from comanip.inference.goal.region import REGION_LIMIT
 from comanip.inference.goal.scoring import squared_distance
 from comanip.sim.lockstep import Lockstep
 from comanip.sim.scripts import write_scripts

@@ -14,11 +14,11 @@ from comanip.benchmarks.rows import Row, Run, with_progress
 from comanip.errors import SetupError
 from comanip.inference.fitting.motor import fit_motor
 from comanip.inference.fitting.profile import is_usable, sample_alike
+from comanip.inference.goal.clouds import REGION_LIMIT
 from comanip.inference.goal.methods import Answer, estimate_goals, infer_goals
 from comanip.inference.goal.network import Network, load_network
 from comanip.inference.goal.posterior import GoalEstimator
 from comanip.inference.goal.priors import known_goals_prior
-from comanip.inference.goal.region import REGION_LIMIT
 from comanip.inference.goal.scoring import SAME_GOAL, squared_distance
 from comanip.inference.motor.reacher import Reacher, load_point_mass
 from comanip.inference.motor.timing import measure_timings, pool_conditions

@@ -10,7 +10,7 @@ from comanip.inference.goal.posterior import GoalEstimator
 from comanip.inference.goal.priors import Prior, known_goals_prior
 from comanip.inference.onset import OnsetDetector
 from comanip.model.minimum_jerk import minimum_jerk_progress
-from comanip.tables.reach_files import MAX_GOALS
+from comanip.tables.goal_files import MAX_GOALS
 
 RATE = 1000  # Hz
 

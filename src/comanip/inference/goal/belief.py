@@ -1,10 +1,11 @@
 """A distribution over the goal, seen from the hand: how far it is and, for each distance, where."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from comanip.arrays import Array
+from comanip.inference.goal.clouds import EYE, Clouds
 from comanip.inference.goal.network import (
     DURATION,
     DURATION_SPREAD,
@@ -29,11 +30,9 @@ EXTENTS = RATIO_STEP * (RATIOS + RATIO_FLOOR) / (RATIOS + 1)  # of each row, in 
 
 _KNOT_WEIGHTS = weigh_knots(LOG_RATIOS)
 _DEPTHS = (0.6 * RATIO_STEP * (RATIOS + RATIO_FLOOR)) ** 2  # so that neighbours overlap
-_EYE = np.eye(3)
 
 
-@dataclass(frozen=True, slots=True)
-class Belief:
+class Belief(NamedTuple):
     """One row for each of `lengths` (m), the distance from the `hand` to the goal.
 
     A row's likelihood is the path's evidence alone, with no prior on the distance.
@@ -57,7 +56,7 @@ class Belief:
 
     def compute_density(self, weights: Array, places: Array, variances: Array) -> Array:
         """Per m³ at each of `places`, blurred by its variance, with these `weights` of the rows."""
-        used = weights > 1e-6 * weights.max()
+        used = _find_span(weights, 1e-6)
         lengths, stray = self.lengths[used, None], self.stray[used, None]
         ways = places - self.hand
         radii = measure(ways)
@@ -68,22 +67,29 @@ class Belief:
         aimed = compute_aim_density(chords, self.scatter[used, None] + 3 * variances / squares)
         return weights[used] @ (along * (aimed + stray * (0.25 / np.pi - aimed))) / squares
 
-    def to_clouds(self, weights: Array) -> tuple[Array, Array, Array]:
-        """Gaussians' weights, centres and covariances. Each row gives an aimed and a stray one."""
-        used = weights > 1e-3 * weights.max()
+    def to_clouds(self, weights: Array) -> Clouds:
+        """A Gaussian for each row, and one around the hand for all that strays."""
+        used = _find_span(weights, 2e-3)
         weights, lengths, ahead = weights[used], self.lengths[used], self.directions[used]
-        scatter, stray = self.scatter[used], self.stray[used]
+        scatter, strays, squares = self.scatter[used], weights * self.stray[used], lengths * lengths
         cosine = 2 / (2 + scatter)  # its mean
-        across = lengths**2 * np.minimum(scatter * cosine**2 / 2, 1 / 3)
-        along = np.maximum(lengths**2 * (1 - cosine**2) - 2 * across, 0)
-        along += self.travelled**2 * _DEPTHS[used] / 4
-        aimed = across[:, None, None] * _EYE
-        aimed += (along - across)[:, None, None] * ahead[:, None] * ahead[..., None]
-        return (
-            np.concatenate([weights * (1 - stray), weights * stray]) / weights.sum(),
-            self.hand + np.concatenate([(lengths * cosine)[:, None] * ahead, 0 * ahead]),
-            np.concatenate([aimed, (lengths**2 / 3)[:, None, None] * _EYE]),
-        )
+        across = squares * cosine * (1 - cosine)
+        longer = squares * (1 - cosine) * (1 - 2 * cosine) + self.travelled**2 / 4 * _DEPTHS[used]
+        count, strayed = len(weights), strays.sum() + 1e-300
+        shares, centres = np.empty(count + 1), np.zeros((count + 1, 3))
+        shares[:-1], shares[-1] = weights - strays, strayed
+        centres[:-1] = (lengths * cosine)[:, None] * ahead
+        covariances = np.empty((count + 1, 3, 3))
+        covariances[:-1] = (longer[:, None] * ahead)[:, None] * ahead[..., None]
+        covariances[:-1] += across[:, None, None] * EYE
+        covariances[-1] = strays.dot(squares) / (3 * strayed) * EYE
+        return Clouds(shares / shares.sum(), self.hand + centres, covariances)
+
+
+def _find_span(weights: Array, least: float) -> slice:
+    """From the first to the last that weighs this share of the heaviest."""
+    (heavy,) = (weights >= least * weights.max()).nonzero()
+    return slice(heavy[0], heavy[-1] + 1)
 
 
 def read_path(
@@ -92,9 +98,9 @@ def read_path(
     """What the network makes of a path that `cut_path` has cut."""
     path = summarise_path(elapsed, points, forces, force_spread)
     outputs = network.run(path.features)[-1].astype(float)
-    heads = _KNOT_WEIGHTS @ outputs[len(RATIOS) :].reshape(len(KNOTS), HEADS)
-    directions = unit(heads[:, :DIRECTIONS] @ path.directions)
-    factors = np.exp(heads.clip(-20, 6))
+    heads = _KNOT_WEIGHTS.dot(outputs[len(RATIOS) :].reshape(len(KNOTS), HEADS))
+    directions = unit(heads[:, :DIRECTIONS].dot(path.directions))
+    factors = np.exp(np.minimum(heads, 6))
     start, lengths = points[len(LEAD_IN)], path.travelled * RATIOS
     distances = measure(points[-1] - start + lengths[:, None] * directions) + 1e-4
     trained = np.interp(np.log(distances), LOG_DISTANCES, network.distance_density)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from comanip.arrays import Array, check_array, check_number
 from comanip.errors import ConfigError, InputError
-from comanip.inference.goal.priors import Prior, check_covariance
+from comanip.inference.goal.priors import NO_PRIOR, Prior, check_covariance
 from comanip.inference.profile import Profile
 from comanip.settings.inference import InferenceSettings
 
@@ -92,7 +92,7 @@ class LabEstimator(Estimator):
         prior: Prior | None = None,
         force: MeasuredForce | None = None,
     ) -> GoalEstimate:
-        prior = prior or Prior()
+        prior = prior or NO_PRIOR
         with self._blame():
             found = self._own.estimate(np.array(t), np.array(positions), onset_stamp, prior, force)
             return _check_estimate(found, prior)

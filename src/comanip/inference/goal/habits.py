@@ -14,7 +14,7 @@ from comanip.inference.goal.network import (
     compute_slowness,
 )
 from comanip.inference.goal.path_summary import measure
-from comanip.inference.goal.priors import Prior
+from comanip.inference.goal.priors import NO_PRIOR, Prior
 
 RECENCY = 0.97  # the weight of a reach against the next
 NOVELTY = 0.04  # the least chance that a reach breaks with the habits
@@ -24,7 +24,10 @@ BANDWIDTHS = np.array([0.06, 0.12, 0.25, 0.5])  # of the log distance; the reach
 PACE_SPREAD, SLOWING_SPREAD = 0.25, 0.25
 PLACE_SPREAD = 0.012  # m: how far apart two reaches for one goal end
 LEVEL_SPREAD = 0.015  # m: the same for the heights of goals on one table
+LEAST_TRUST = 0.1  # in earlier places, below which they are not worth weighing
 
+_PLACE_COVARIANCES = np.tile(PLACE_SPREAD**2 * np.eye(3), (REMEMBERED, 1, 1))
+_AGEING = RECENCY ** np.arange(REMEMBERED)[::-1]
 _TRUSTS = np.linspace(0.0, 0.9, 10)  # chances that a reach ends where an earlier one did
 
 
@@ -34,14 +37,16 @@ class Habits:
     def __init__(self, network: Network, reaches: tuple[tuple[float, float], ...]) -> None:
         self._network = network
         self.reaches = deque(reaches, maxlen=REMEMBERED)
-        self._ends: deque[Array] = deque(maxlen=REMEMBERED)
+        self._ends, self._trust = np.empty((0, 3)), 0.0
         self._trust_evidence = np.zeros(len(_TRUSTS))
         self._share, self._density, self._pace = self._summarise()
 
     def add(self, start: Array, end: Array, duration: float) -> None:
-        if self._ends:
+        if len(self._ends):
             self._judge_places(start, end)
-        self._ends.append(end)
+        self._ends = np.vstack([self._ends, end])[-REMEMBERED:]
+        chances = np.exp(self._trust_evidence - self._trust_evidence.max()) / (_TRUSTS + 0.02)
+        self._trust = float(chances @ _TRUSTS / chances.sum())
         self.reaches.append((float(measure(end - start)), duration))
         self._share, self._density, self._pace = self._summarise()
 
@@ -51,6 +56,8 @@ class Habits:
 
     def weigh_paces(self, distances: Array, durations: Array, spreads: Array) -> Array:
         """How much likelier these durations, of these spreads, are than for people in general."""
+        if not self._share:
+            return np.ones(len(distances))
         slowness = compute_slowness(distances, durations)
         usual, variance = self._expect_slowness(distances)
         general = np.interp(slowness, SLOWNESSES, self._network.slowness_density) + 0.02
@@ -59,22 +66,19 @@ class Habits:
 
     def refine_duration(self, distance: float, duration: float, spread: float) -> float:
         """Draw the duration that a path suggests towards this operator's usual one."""
-        usual, variance = self._expect_slowness(np.asarray(distance))
+        usual, variance = self._expect_slowness(distance)
         pull = self._share * spread**2 / (spread**2 + variance)
         return float(duration * np.exp(pull * (usual - compute_slowness(distance, duration))))
 
     def expect_places(self, start: Array) -> Prior:
         """Where earlier reaches ended, trusted as far as ends have repeated."""
-        chances = np.exp(self._trust_evidence - self._trust_evidence.max()) / (_TRUSTS + 0.02)
-        trust = float(chances @ _TRUSTS / chances.sum())
+        if self._trust < LEAST_TRUST:
+            return NO_PRIOR
         places, weights = self._find_other_places(start)
-        if not len(places) or trust < 0.1:
-            return Prior()
-        covariances = np.broadcast_to(PLACE_SPREAD**2 * np.eye(3), (len(places), 3, 3))
-        return Prior(places, covariances, weights, None, 1 - trust)
+        return Prior(places, _PLACE_COVARIANCES[: len(places)], weights, None, 1 - self._trust)
 
     def _find_other_places(self, start: Array) -> tuple[Array, Array]:
-        places = np.array(self._ends).reshape(-1, 3)
+        places = self._ends
         is_elsewhere = measure(places - start) > 2 * PLACE_SPREAD
         weights = _weigh_by_age(len(places))[is_elsewhere]
         return places[is_elsewhere], weights / weights.sum()
@@ -89,7 +93,7 @@ class Habits:
         self._trust_evidence *= RECENCY
         self._trust_evidence += np.log(_TRUSTS * repeated + (1 - _TRUSTS) * new)
 
-    def _expect_slowness(self, distances: Array) -> tuple[Array, float]:
+    def _expect_slowness(self, distances: Array | float) -> tuple[Array, float]:
         usual, slope, variance = self._pace
         return usual + slope * np.log(distances / USUAL_DISTANCE), variance
 
@@ -121,7 +125,7 @@ class Habits:
 
 
 def _weigh_by_age(count: int) -> Array:
-    return RECENCY ** np.arange(count)[::-1]
+    return _AGEING[REMEMBERED - count :]
 
 
 def _bell(offset: Array, variance: Array | float) -> Array:

@@ -11,7 +11,7 @@ from comanip.settings.declaration import Section
 USUAL_WIDTH = 0.02  # m
 REMEMBERED = 60  # reaches
 GROUP_REACHES = 6  # that a profile of several people keeps, so that an operator's soon count more
-MOMENTS = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2)  # s after the onset
+MOMENTS = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2)  # s after the onset, each twice the last
 
 Small = Annotated[float, Field(ge=1e-4, le=1000)]
 PerMoment = Annotated[

@@ -53,11 +53,11 @@ class Network:
 
     def run(self, features: Array) -> list[Array]:
         """What each layer is given, and last the outputs."""
-        inputs = ((features - self.centre) @ self.whitening).astype(np.float32)
-        values = [inputs.clip(-FARTHEST_FEATURE, FARTHEST_FEATURE)]
+        inputs = (features - self.centre).dot(self.whitening).astype(np.float32)
+        values = [np.minimum(np.maximum(inputs, -FARTHEST_FEATURE), FARTHEST_FEATURE)]
         for layer in self.layers[:-1]:
-            values.append(np.maximum(values[-1] @ layer[:-1] + layer[-1], 0))
-        return [*values, values[-1] @ self.layers[-1][:-1] + self.layers[-1][-1]]
+            values.append(np.maximum(values[-1].dot(layer[:-1]) + layer[-1], 0))
+        return [*values, values[-1].dot(self.layers[-1][:-1]) + self.layers[-1][-1]]
 
     def save(self, path: Path) -> None:
         arrays = {name: value for name, value in vars(self).items() if name != "layers"}

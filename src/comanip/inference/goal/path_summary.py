@@ -19,7 +19,7 @@ TRUSTED_SPREAD = 3.0  # N: a force that is known this well counts half
 DIRECTIONS = 8  # of which the one to the goal is a sum
 
 _SHARES = np.diff(CUTS)
-_UP = np.array([0.0, 0.0, 1.0])
+_ONES, _UP = np.ones(3), np.array([0.0, 0.0, 1.0])
 # Weights of the segments in the heading, the lately travelled way, the way before it, the chord.
 _STRETCHES = np.array(
     [
@@ -62,8 +62,8 @@ def cut_path(
     has_lead_in = t[0] < times[0] - LEAD_IN[-1] / 2
     earlier = t.searchsorted(times[0] - STAMP_TOLERANCE - LEAD_IN)
     before = positions[earlier] if has_lead_in else points[[0, 0]]
-    pushes = np.zeros_like(points) if forces is None else resample(times, t[used], forces[used])
-    return elapsed, np.vstack([before, points]), pushes
+    pushes = np.zeros(points.shape) if forces is None else resample(times, t[used], forces[used])
+    return elapsed, np.concatenate([before, points]), pushes
 
 
 def summarise_path(
@@ -84,7 +84,7 @@ def summarise_path(
     directions[..., 4:7, :] = pushes / (push_sizes[..., None] + 0.3)
     directions[..., 7, :] = _UP
     lately = directions[..., 1, :, None]
-    cosines = directions @ directions[..., (0, 3), :].swapaxes(-1, -2)
+    cosines = directions @ directions[..., :4:3, :].swapaxes(-1, -2)
     bends = 1 - (segments @ lately)[..., 0] / (lengths + 1e-12)
     features = (
         np.log(speeds + SPEED_FLOOR),
@@ -119,7 +119,7 @@ def drop_sensor_faults(t: Array, positions: Array) -> tuple[Array, Array]:
         before, last = lengths[-2:] / np.maximum(t[-2:] - t[-3:-1], 1e-6)
         if last > 2.5 * before + 0.3:
             keep[-2:] = True, False
-    return t[keep], positions[keep]
+    return (t, positions) if keep.all() else (t[keep], positions[keep])
 
 
 def resample(times: Array, t: Array, vectors: Array) -> Array:
@@ -129,7 +129,7 @@ def resample(times: Array, t: Array, vectors: Array) -> Array:
 
 def measure(vectors: Array) -> Array:
     """Their lengths, several times quicker than `np.linalg.norm` on a few."""
-    return np.sqrt((vectors * vectors).sum(axis=-1))
+    return np.sqrt((vectors * vectors).dot(_ONES))
 
 
 def unit(vectors: Array) -> Array:

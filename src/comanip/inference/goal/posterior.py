@@ -1,7 +1,6 @@
 """The posterior over the goal: what the path says, times the operator's habits and the prior."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 from comanip.arrays import Array, check_array, check_number
 from comanip.errors import InputError
 from comanip.inference.goal.belief import EXTENTS, Belief, read_path
+from comanip.inference.goal.clouds import EYE
 from comanip.inference.goal.estimator import Estimator, GoalEstimate, LabEstimator, MeasuredForce
 from comanip.inference.goal.habits import Habits
 from comanip.inference.goal.model import MOMENTS, GoalModel
@@ -16,15 +16,13 @@ from comanip.inference.goal.network import Network, load_network
 from comanip.inference.goal.path_summary import cut_path, measure
 from comanip.inference.goal.priors import Prior
 from comanip.inference.goal.recalibration import Recalibration
-from comanip.inference.goal.region import compute_moment, find_median, fit_region
 from comanip.inference.profile import Profile
 from comanip.settings.inference import InferenceSettings
 from comanip.tables.reach import STAMP_TOLERANCE
 
 SHORTEST_REACH = 0.02  # m, and
 QUICKEST_REACH = 0.05  # s: less is a knock, and teaches nothing
-FARTHEST = 1e6  # m or N, past which squares lose all precision
-NEGLIGIBLE = 1e-4  # the probability of an expected goal that does not move the estimate
+FARTHEST = 1e6  # m, past which squares lose all precision
 
 
 class GoalEstimator(Estimator):
@@ -59,19 +57,33 @@ class GoalEstimator(Estimator):
             prior = self._habits.expect_places(belief.start)
         evidence = np.exp(belief.log_likelihood) * self._weigh_rows(belief)
         weights = evidence * self._habits.weigh_distances(np.log(belief.distances))
-        anywhere = belief.to_clouds(weights)
+        clouds, probabilities, width = belief.to_clouds(weights), None, self.settings.width
         if len(prior.weights):
-            found = self._weigh_goals(belief, evidence / weights.sum(), anywhere, prior)
+            chances = _weigh_goals(belief, evidence / weights.sum(), prior)
+            clouds = clouds.join_goals(chances, prior.positions, prior.covariances)
+        if prior.widths is None:
+            position = clouds.find_median()
+            # A hand stops anywhere in its target.
+            covariance = clouds.fit_region(position) + (width / 5) ** 2 * EYE
         else:
-            found = self._sum_up(*anywhere)
+            known = len(prior.widths)
+            probabilities = chances[: known + 1].copy()
+            probabilities[known] = chances[known:].sum()
+            if (best := probabilities.argmax()) < known:
+                position, width = clouds.centres[best], float(prior.widths[best])
+            else:
+                position = clouds.leave_out(known).find_median()
+            # A region would leap as a goal passes 90 %, and the robot's force with it.
+            covariance = clouds.compute_moment(position)
 
-        row = np.abs(belief.lengths - measure(found.position - belief.hand)).argmin()
+        row = np.abs(belief.lengths - math.dist(position, belief.hand)).argmin()
         distance = float(belief.distances[row])
         duration = self._habits.refine_duration(
             distance, belief.durations[row], belief.duration_spreads[row]
         )
         pace = self.profile.goal.model_reach.compute_duration(distance) / duration
-        return replace(found, remaining_time=max(duration - belief.elapsed, 0.0), pace=pace)
+        remaining, mean = max(duration - belief.elapsed, 0.0), clouds.weights.dot(clouds.centres)
+        return GoalEstimate(position, covariance, probabilities, width, remaining, pace, mean)
 
     def learn(
         self,
@@ -95,7 +107,7 @@ class GoalEstimator(Estimator):
                 self._recalibration.learn(
                     moment, belief, self._weigh_rows(belief) * usual, path[-1]
                 )
-        self._habits.add(path[first], path[-1].copy(), duration)
+        self._habits.add(path[first], path[-1], duration)
 
     def _read(
         self, t: Array, positions: Array, onset: float, forces: Array | None, spread: float
@@ -106,60 +118,24 @@ class GoalEstimator(Estimator):
         paces = belief.distances, belief.durations, belief.duration_spreads
         return EXTENTS * self._habits.weigh_paces(*paces)
 
-    def _sum_up(self, weights: Array, centres: Array, covariances: Array) -> GoalEstimate:
-        median = find_median(weights, centres, covariances)
-        region = fit_region(weights, centres, covariances, median)
-        # A hand stops anywhere in its target.
-        region += (self.settings.width / 5) ** 2 * np.eye(3)
-        return GoalEstimate(median, region, width=self.settings.width, mean=weights @ centres)
-
-    def _weigh_goals(
-        self, belief: Belief, evidence: Array, anywhere: tuple[Array, Array, Array], prior: Prior
-    ) -> GoalEstimate:
-        """`evidence` is each row's probability over the prior density of its log distance."""
-        variances = prior.covariances.trace(axis1=1, axis2=2) / 3 + 1e-6
-        volumes = 4 * np.pi * (measure(prior.positions - belief.start) ** 2 + variances) ** 1.5
-        factors = belief.compute_density(evidence, prior.positions, variances) * volumes
-        chances = prior.chances * np.append(factors + 1e-200, 1)
-        chances /= chances.sum()
-
-        # Within each expected goal, the path counts as one Gaussian.
-        shares, centres, covariances = anywhere
-        free = find_median(*anywhere)
-        used = chances[:-1] >= min(NEGLIGIBLE, chances[:-1].max())
-        places, spreads = prior.positions[used], prior.covariances[used]
-        gains = spreads @ np.linalg.inv(spreads + compute_moment(*anywhere, free))
-        places = places + (gains @ (free - places)[..., None])[..., 0]
-        weights = np.concatenate([chances[:-1][used], chances[-1] * shares])
-        clouds = (
-            weights,
-            np.vstack([places, centres]),
-            np.vstack([spreads - gains @ spreads, covariances]),
-        )
-        if prior.widths is None:
-            return self._sum_up(*clouds)
-
-        known = len(prior.widths)
-        probabilities = np.append(chances[:known], chances[known:].sum())
-        best = int(probabilities.argmax())
-        if best < known:
-            position, width = places[used[:best].sum()], float(prior.widths[best])
-        else:
-            others = slice(used[:known].sum(), None)
-            position = find_median(
-                weights[others] / weights[others].sum(), *(c[others] for c in clouds[1:])
-            )
-            width = self.settings.width
-        # A region would leap as a goal passes 90 %, and the robot's force with it.
-        covariance = compute_moment(*clouds, position)
-        return GoalEstimate(position, covariance, probabilities, width, mean=weights @ clouds[1])
-
 
 def make_estimator(profile: Profile, settings: InferenceSettings) -> Estimator:
     """A lab's own if `settings.method` names one, or else the posterior."""
     if ":" in settings.method:
         return LabEstimator(settings.method, profile, settings)
     return GoalEstimator(profile, settings)
+
+
+def _weigh_goals(belief: Belief, evidence: Array, prior: Prior) -> Array:
+    """The probability of each expected goal, and last of any other.
+
+    `evidence` is each row's probability, over the prior density of its log distance.
+    """
+    volumes = 4 * np.pi * (measure(prior.positions - belief.start) ** 2 + prior.variances) ** 1.5
+    factors = belief.compute_density(evidence, prior.positions, prior.variances) * volumes
+    chances = prior.chances.copy()
+    chances[:-1] *= factors + 1e-200
+    return chances / chances.sum()
 
 
 def _check(
@@ -175,11 +151,11 @@ def _check(
             f"onset_stamp is {onset:g}, but t runs from {times[0]:g} to {times[-1]:g}. Give both "
             "on one clock, in seconds."
         )
-    if np.abs(path).max() > FARTHEST:
+    if abs(path).max() > FARTHEST:
         raise InputError(f"positions holds {np.abs(path).max():g}. Give metres.")
     if force is not None and not isinstance(force, MeasuredForce):
         raise InputError("force must be a MeasuredForce(values, spread), or None.")
     if force is None or force.spread == math.inf:
         return times, path, onset, None, math.inf
-    forces = check_array("force.values", force.values, path.shape).clip(-FARTHEST, FARTHEST)
+    forces = check_array("force.values", force.values, path.shape)
     return times, path, onset, forces, check_number("force.spread", force.spread, at_least=0)

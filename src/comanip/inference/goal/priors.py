@@ -1,6 +1,7 @@
 """What is known about the goal before the hand moves, or from elsewhere than its path."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,10 +30,15 @@ class Prior:
     widths: Array | None = None
     unlisted: float = 1.0
 
-    @property
+    @cached_property
+    def variances(self) -> Array:
+        """Of each expected goal, along its average axis."""
+        return self.covariances.trace(axis1=1, axis2=2) / 3 + 1e-6
+
+    @cached_property
     def chances(self) -> Array:
         """Of each expected goal, and last of any other."""
-        return np.append((1 - self.unlisted) * self.weights, self.unlisted)
+        return np.concatenate([(1 - self.unlisted) * self.weights, [self.unlisted]])
 
     def with_likelihoods(self, likelihoods: ArrayLike) -> "Prior":
         """Weigh the known goals by outside evidence, such as gaze. Only ratios matter.
@@ -70,6 +76,9 @@ class Prior:
         return replace(self, weights=weights, unlisted=float(unlisted))
 
 
+NO_PRIOR = Prior()
+
+
 def guess_prior(position: ArrayLike, covariance: ArrayLike, settings: InferenceSettings) -> Prior:
     """One rough guess: a position (m) and its covariance (m²)."""
     place, spread = check_array("position", position, (3,)), check_covariance(covariance)
@@ -83,7 +92,7 @@ def known_goals_prior(
     places = check_array("positions", positions, (None, 3), (0,))
     sizes = check_array("widths", widths, (len(places),))
     if len(places) == 0:
-        return Prior()
+        return NO_PRIOR
     if sizes.min() < 0:
         raise InputError(f"widths holds {sizes.min():g}. A width is not negative.")
     covariances = ((sizes / 4) ** 2 + PLACEMENT_ERROR**2)[:, None, None] * np.eye(3)
@@ -106,7 +115,7 @@ class PriorSource:
 
     def __init__(self, settings: InferenceSettings) -> None:
         self._settings = settings
-        self.known = Prior()
+        self.known = NO_PRIOR
         self.guess: Prior | None = None
         if settings.goals_file:
             goals = read_goal_file(settings.goals_file, settings.width)

@@ -1,7 +1,6 @@
 """Correcting the network for one operator, by what would have read their past reaches best."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -17,8 +16,6 @@ FARTHER, FARTHER_SPREAD = np.linspace(-1.5, 1.5, 21), 0.3
 VAGUER, VAGUER_SPREAD = np.linspace(-1.6, 1.2, 8), 0.6
 WIDER, WIDER_SPREAD = np.linspace(-2.0, 4.0, 16), 0.9
 SURPRISE = 0.003  # the chance of a reach that says nothing about the corrections
-
-_LOG_MOMENTS = np.log(MOMENTS)
 
 
 class Recalibration:
@@ -41,11 +38,11 @@ class Recalibration:
         return Corrections(farther=farther, vaguer=vaguer, wider=wider)
 
     def correct(self, belief: Belief) -> Belief:
-        at = math.log(belief.elapsed)
-        farther, vaguer, wider = (np.interp(at, _LOG_MOMENTS, row) for row in self._values)
+        at = min(max(math.log2(belief.elapsed / MOMENTS[0]), 0), len(MOMENTS) - 1.001)
+        farther, vaguer, wider = self._values[:, int(at) : int(at) + 2].dot([1 - at % 1, at % 1])
         logs = np.interp(LOG_RATIOS - farther, LOG_RATIOS, belief.log_likelihood)
         scatter = belief.scatter * math.exp(wider)
-        return replace(belief, log_likelihood=logs * math.exp(-vaguer), scatter=scatter)
+        return belief._replace(log_likelihood=logs * math.exp(-vaguer), scatter=scatter)
 
     def learn(self, moment: int, belief: Belief, prior: Array, end: Array) -> None:
         """From the uncorrected belief at a moment, each row's `prior` then, and the reach's end."""

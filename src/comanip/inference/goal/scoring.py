@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from comanip.arrays import Array
+from comanip.inference.goal.clouds import REGION_LIMIT
 from comanip.inference.goal.methods import Answer
-from comanip.inference.goal.region import REGION_LIMIT
 from comanip.tables.reach import Reach
 
 SAME_GOAL = 0.03  # m: a listed goal this near the true one is that goal

@@ -10,22 +10,22 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from comanip.arrays import Array
-from comanip.inference.goal.path_summary import measure
+from comanip.inference.goal.path_summary import measure, unit
 from comanip.inference.training.motions import REST, SAMPLES, Dice, Motions
 
 ARM_OF_A_PERSON = 2.0  # kg
 SET_OFF = 0.004  # m
-AIMING = 0.45  # the share of people who push towards the goal, in place of following a path
+AIMING = 0.35  # the share of people who push towards the goal, in place of following a path
 
 
 def drag_arms(dice: Dice, meant: Motions) -> Motions:
     """The hand's paths and the measured forces, for people who mean these motions."""
     axes = Rotation.from_quat(dice.normal(4)).as_matrix()
     path, goal, dt = meant.position @ axes, (meant.goal[:, None] @ axes)[:, 0], meant.interval
-    mass = dice.scale(4, 13) * dice.scale(0.5, 1.7, 3)
-    friction = dice.either(0.2, 0.1, dice.between(0.5, 5)) * dice.scale(0.5, 1.8, 3)
-    drag = dice.between(3, 28)
-    person, robot = _People(dice, path, goal, dt, mass), _Robots(dice, goal, dt)
+    mass = dice.scale(4, 16) * dice.scale(0.5, 1.7, 3)
+    friction = dice.either(0.2, 0.1, dice.between(0.5, 7)) * dice.scale(0.5, 1.8, 3)
+    drag = dice.between(3, 32)
+    person, robot = _People(dice, path, goal, dt, (mass, drag, friction)), _Robots(dice, goal, dt)
 
     position, force = np.zeros((2, SAMPLES, dice.count, 3))
     velocity = np.zeros((dice.count, 3))
@@ -51,32 +51,49 @@ def drag_arms(dice: Dice, meant: Motions) -> Motions:
     return replace(meant, position=position, until=until, force=force, force_spread=spread)
 
 
+def straighten(dice: Dice, meant: Motions) -> Motions:
+    """Someone who moves a heavy arm takes no wide curve without a reason."""
+    along = unit(meant.goal)[:, None]
+    aside = meant.position - (meant.position * along).sum(axis=2, keepdims=True) * along
+    allowed = dice.scale(0.003, 0.12) * measure(meant.goal)[:, None]
+    excess = np.maximum(1 - allowed / (measure(aside).max(axis=1, keepdims=True) + 1e-9), 0)
+    return replace(meant, position=meant.position - excess[..., None] * aside)
+
+
 class _People:
     """Some pull the hand along their path through a grip. The others see it late, and aim."""
 
-    def __init__(self, dice: Dice, path: Array, goal: Array, dt: Array, mass: Array) -> None:
+    def __init__(
+        self, dice: Dice, path: Array, goal: Array, dt: Array, load: tuple[Array, ...]
+    ) -> None:
+        mass, drag, friction = (each.mean(axis=1, keepdims=True) for each in load)
         self._goal, self._dt, self._rows = goal, dt, np.arange(dice.count)
         self.aims = (dice.between(0, 1) < AIMING) & (dt < 0.015)
         self.mass = np.where(self.aims, ARM_OF_A_PERSON, dice.either(0.6, 0.0, ARM_OF_A_PERSON))
-        self._stiffness = dice.scale(120, 1200) * ~self.aims
+        self._stiffness = dice.scale(100, 1000) * ~self.aims
         self._damping = np.where(self.aims, dice.between(0, 15), 0.0)
         self._damping += self._stiffness * dice.between(0.05, 0.18)
-        expected = (mass.mean(axis=1, keepdims=True) + self.mass) * dice.scale(0.4, 1.2)
+        expected = (mass + self.mass) * dice.scale(0.4, 1.2)
         velocity = np.gradient(path, axis=1) / dt[..., None]
-        foresight = dice.either(0.5, 0.0, expected * dice.between(0.3, 1)) * ~self.aims
+        # With practice, people add the force that they expect the load to take, and its noise.
+        foresight = (dice.either(0.4, 0.0, dice.between(0.4, 1.1)) * ~self.aims)[..., None]
+        resistance = drag[..., None] + friction[..., None] / (measure(velocity)[..., None] + 0.02)
+        ahead = resistance * velocity + (expected / dt)[..., None] * np.gradient(velocity, axis=1)
+        noise = np.stack([dice.wander(dt * np.arange(SAMPLES), 0.06) for _ in range(3)], axis=2)
+        ahead += dice.scale(0.02, 0.12)[..., None] * noise * measure(ahead)[..., None]
         self._planned = (
             self._stiffness[..., None] * path
             + (self._damping * ~self.aims)[..., None] * velocity
-            + (foresight / dt)[..., None] * np.gradient(velocity, axis=1)
+            + foresight * ahead
         ).swapaxes(0, 1)
-        rate = 3.6 * dice.factor(0.3) * (measure(goal)[:, None] / 0.25) ** -dice.between(0, 0.4)
+        rate = 3.9 * dice.factor(0.3) * (measure(goal)[:, None] / 0.25) ** -dice.between(0, 0.4)
         self._gain = self.aims * expected * rate**2
         self._lead = dice.between(1.1, 2.0) / rate
         self._delay = (dice.between(0.02, 0.12) / dt).astype(int)[:, 0]
-        self._most = dice.scale(15, 80)
+        self._most = dice.scale(20, 90)
         self._response = 1 - np.exp(-dt / dice.scale(0.025, 0.15))
         self._patience = dice.between(0.3, 2) * dt
-        self._error = dice.scale(0.03, 0.2) * dice.normal(3)
+        self._error = dice.scale(0.02, 0.15) * dice.normal(3)
         self._command, self._force, self._effort = np.zeros((3, dice.count, 3))
 
     def push(self, step: int, positions: Array, velocity: Array) -> tuple[Array, Array]:

@@ -16,7 +16,7 @@ from comanip.inference.goal.path_summary import (
     summarise_path,
     unit,
 )
-from comanip.inference.training.dragging import drag_arms
+from comanip.inference.training.dragging import drag_arms, straighten
 from comanip.inference.training.motions import (
     SAMPLES,
     Dice,
@@ -32,7 +32,7 @@ from comanip.tables.reach import Reach, find_onset
 REACHES = 100_000  # that the shipped network sees
 MOMENTS = 14  # that are drawn for each reach; those past its end are dropped
 BATCH = 500  # reaches
-DRAGGED = 0.36  # the share of reaches in which the hand drags an arm
+DRAGGED = 0.42  # the share of reaches in which the hand drags an arm
 MADE_UP = {
     draw_strokes: 0.32,
     draw_thrusts: 0.07,
@@ -82,7 +82,10 @@ def _draw(draw: Callable[[Dice], Motions], count: float, random: np.random.Gener
             Dice(random, int(BATCH * DRAGGED)),
         )
         parts += [_observe(bare, draw(bare), 7e-4)]
-        parts += [_observe(dragged, drag_arms(dragged, draw(dragged)), 1e-4)]
+        meant = draw(dragged)
+        if draw is not draw_carries:
+            meant = straighten(dragged, meant)
+        parts += [_observe(dragged, drag_arms(dragged, meant), 1e-4)]
     return Examples.join(parts)
 
 

@@ -71,7 +71,7 @@ class Dice:
     def either(self, chance: float, this: Array | float, otherwise: Array | float) -> Array:
         return np.where(self.between(0, 1) < chance, this, otherwise)
 
-    def wander(self, t: Array, memory: Array) -> Array:
+    def wander(self, t: Array, memory: Array | float) -> Array:
         """Smooth noise of unit variance, which forgets in about `memory` seconds."""
         rates, phases = self.normal(5) / memory, self.between(0, 2 * np.pi, 5)
         angles = (rates.T[..., None] * t + phases.T[..., None]).astype(np.float32)
