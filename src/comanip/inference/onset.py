@@ -1,7 +1,8 @@
 """Causal detection of the start of a reach, and of rest.
 
 A reach shows as three successive chords of the path that head the same way and get longer. A spike
-has one chord, a knock slows down or comes back, and a sag is too slow. Plain floats keep it quick.
+has one chord, a knock slows down or comes back, and a sinking arm is too slow.
+Plain floats keep it quick.
 """
 
 import math

@@ -89,7 +89,7 @@ def _make(
 ) -> Reach:
     """Not by the training's code. Half lie in a plane, and all bow and have 0.1 mm of noise."""
     distance, duration = (np.exp(random.uniform(*np.log(span))) for span in (distances, durations))
-    axes = (1, 1, random.integers(2))
+    axes = np.array([1.0, 1.0, random.integers(2)])
     goal, side = distance * unit(random.normal(size=3) * axes), random.normal(size=3) * axes
     t = np.arange(0, 1.1 * duration + 0.6, 0.01)
     s = np.clip((t - 0.5) / duration, 0, 1)

@@ -7,6 +7,8 @@ from scipy.optimize import least_squares
 
 from comanip.arrays import Array
 from comanip.errors import InputError
+from comanip.inference.goal.model import USUAL_WIDTH, ModelReach
+from comanip.inference.goal.network import USUAL_DISTANCE
 from comanip.inference.motor.reacher import Reacher, load_point_mass
 from comanip.inference.motor.timing import Condition, measure_timings, pool_conditions
 from comanip.settings.planner import MotorModel
@@ -63,6 +65,19 @@ def fit_motor(
     )
     progress(1.0)
     return misfit.motor(best.x)
+
+
+def plan_model_reach(motor: MotorModel) -> ModelReach:
+    """Plan the usual reach on a point mass, and one half as long to see how the time scales."""
+    reacher = Reacher(load_point_mass(), motor)
+
+    def time(distance: float) -> float:
+        _, reach = reacher.reach((distance, 0.0, 0.0), USUAL_WIDTH)
+        covered = np.maximum.accumulate(reach.position[:, 0] - reach.start[0]) / distance
+        return float(np.interp(0.9, covered, reach.t)) - reach.onset_time
+
+    duration = time(USUAL_DISTANCE)
+    return ModelReach(duration=duration, slowing=np.log2(duration / time(USUAL_DISTANCE / 2)))
 
 
 def score_motor(

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from comanip.inference.fitting.motor import fit_motor, score_motor
+from comanip.inference.fitting.motor import fit_motor, plan_model_reach, score_motor
 from comanip.inference.fitting.transition import MAX_POINTS, fit_transition, measure_transitions
 from comanip.inference.goal.methods import infer_goals
 from comanip.inference.goal.model import GROUP_REACHES, GoalModel
 from comanip.inference.goal.posterior import GoalEstimator
-from comanip.inference.motor.model_reach import plan_model_reach
 from comanip.inference.motor.timing import weigh_alike
 from comanip.inference.profile import Profile
 from comanip.inference.transition import TransitionModel, TransitionPoint

@@ -27,7 +27,7 @@ LEVEL_SPREAD = 0.015  # m: the same for the heights of goals on one table
 LEAST_TRUST = 0.1  # in earlier places, below which they are not worth weighing
 
 _PLACE_COVARIANCES = np.tile(PLACE_SPREAD**2 * np.eye(3), (REMEMBERED, 1, 1))
-_AGEING = RECENCY ** np.arange(REMEMBERED)[::-1]
+_AGEING: Array = RECENCY ** np.arange(float(REMEMBERED))[::-1]
 _TRUSTS = np.linspace(0.0, 0.9, 10)  # chances that a reach ends where an earlier one did
 
 

@@ -8,11 +8,10 @@ from tqdm import tqdm
 
 from comanip.errors import ComanipError
 from comanip.folders import check_unused, new_file
-from comanip.inference.fitting.motor import fit_motor
+from comanip.inference.fitting.motor import fit_motor, plan_model_reach
 from comanip.inference.fitting.profile import is_usable
 from comanip.inference.goal.model import USUAL_WIDTH, GoalModel
 from comanip.inference.goal.network import SHIPPED_NETWORK
-from comanip.inference.motor.model_reach import plan_model_reach
 from comanip.inference.profile import DEFAULT_PROFILE, load_profile, save_profile
 from comanip.inference.training.descent import STEPS, train_network
 from comanip.inference.training.examples import REACHES, Examples, make_up_examples, vary_recordings

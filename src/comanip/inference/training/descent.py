@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -96,8 +97,8 @@ def compute_loss(outputs: Array, truth: Examples) -> tuple[float, Array]:
     lateness = DURATION_WEIGHT * (np.log(scale) + 2.5 * np.log1p(miss**2 / 4))
 
     loss = lateness - np.log(density) - (shares * logs).sum(axis=1)
-    at_knots = (knots[..., None] * slopes[:, None]).reshape(len(heads), -1)
-    return float(loss.mean()), np.hstack([np.exp(logs) - shares, at_knots])
+    by_knot = (knots[..., None] * slopes[:, None]).reshape(len(heads), -1)
+    return float(loss.mean()), np.hstack([np.exp(logs) - shares, by_knot])
 
 
 def _start(examples: Examples, random: np.random.Generator) -> Network:
@@ -105,7 +106,7 @@ def _start(examples: Examples, random: np.random.Generator) -> Network:
     features = examples.features[:: 1 + len(examples.features) // 50_000]
     variances, axes = np.linalg.eigh(np.corrcoef(features.T))
     whitening = axes / np.sqrt(variances + 3e-3) @ axes.T / features.std(axis=0)[:, None]
-    layers = [
+    layers: list[Any] = [
         random.normal(0, np.sqrt(1 / inputs), (inputs + 1, outputs)).astype(np.float32)
         for inputs, outputs in pairwise((len(variances), *HIDDEN, OUTPUTS))
     ]

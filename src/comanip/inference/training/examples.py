@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from comanip.arrays import Array
 from comanip.inference.goal.network import RATIO_FLOOR, compute_slowness
@@ -58,9 +60,10 @@ class Examples:
     @classmethod
     def join(cls, parts: Sequence["Examples"]) -> "Examples":
         columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
-        return cls(*(np.concatenate(column, dtype=np.float32) for column in columns))
+        singles: list[Any] = [np.concatenate(column, dtype=np.float32) for column in columns]
+        return cls(*singles)
 
-    def select(self, rows: Array) -> "Examples":
+    def select(self, rows: NDArray[np.int64]) -> "Examples":
         return Examples(*(column[rows] for column in vars(self).values()))
 
 
