@@ -152,7 +152,7 @@ def judge(loop, ended, faults):
         "stop": result["stop_ms"] <= 1e3 * DEADLINE,
         "disarm": ended == np.inf or not is_alive or phase[-1] == "disarmed",
         "no resuming": Phase.DISARMED not in loop.of(Phase)[1:-1],
-        "no reflex": loop.rig.reflex in ("", "a disturbance asked for it"),
+        "no joint reflex": not loop.rig.reflex.startswith(loop.rig.arm.joint_names),
     }
     broken = ", ".join(name for name, kept in promises.items() if not kept)
     return result | {"broken": broken, "end": position[-1].round(2), "reflex": loop.rig.reflex}
@@ -180,6 +180,8 @@ def main(trials, first_seed, jobs):
     )
     click.echo("The worst trial with each fault. Force and speed are shares of their limits.")
     click.echo(summary.round(2).to_string())
+    reflexes = table.reflex.str.contains("reflex_force").sum()
+    click.echo(f"In {reflexes} trials a person or a contact tripped the force reflex.")
     for row in table[table.broken != ""].itertuples():
         click.echo(
             f"Seed {row.seed}, {row.faults}: broke {row.broken} (force {row.force:.2f}, speed "

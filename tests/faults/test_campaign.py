@@ -6,6 +6,6 @@ import pytest
 campaign = runpy.run_path(str(Path(__file__).with_name("campaign.py")))
 
 
-@pytest.mark.parametrize("seed", range(0, len(campaign["FAULTS"]), 3))
-def test_a_random_fault_breaks_no_promise(seed):
+@pytest.mark.parametrize("seed", range(0, len(campaign["FAULTS"]), 2))
+def test_random_faults_break_no_promise(seed):
     assert campaign["run_trial"](seed)["broken"] == ""
