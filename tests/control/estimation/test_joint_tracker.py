@@ -49,7 +49,7 @@ def test_missing_and_unsound_speeds_are_done_without(speed_scale):
 def test_held_samples_give_the_true_speed():
     t = np.arange(400) / 250
     error, faults = follow(t, np.floor(30 * t) / 30)
-    assert error < 0.2 * PEAK and not faults
+    assert error < 0.1 * PEAK and not faults
 
 
 @pytest.mark.parametrize("speed_scale", [None, 1.0])

@@ -1,6 +1,9 @@
 """One estimate of what people and contacts put on the hand."""
 
 import math
+from collections import deque
+
+import numpy as np
 
 from comanip.arrays import Array
 from comanip.config import Config
@@ -17,6 +20,7 @@ WRENCH_NOISE = 0.3  # N
 FADE_TIME = 0.05  # s in which the estimate changes over between wrench and observer
 CONTRADICTION = 3.0  # N by which the wrench must go against the motion …
 REVERSED_REVIEWS = 3  # … in this many looks in a row, to be taken for reversed
+TARED_REVIEWS = 5  # whose median is the bias after a weighing, so that no tap is
 NO_COMMAND, NO_SAMPLE = [0.0] * 6 + [1.0] + [0.0] * 12, [0.0] * 6
 
 
@@ -34,6 +38,7 @@ class ExternalForce:
         )
         self._values, self._inputs = kernel.values, kernel.vector[: sum(INPUTS.values())]
         self._tare = Tare()
+        self._readings: deque[Array] = deque(maxlen=TARED_REVIEWS)  # with the load's weight
         self._load = Load()
         self._is_load_new = False
         self._sample: WrenchSample | None = None  # until it is used
@@ -74,10 +79,12 @@ class ExternalForce:
             *(sample or NO_SAMPLE),
         ]
         self._kernel.run()
+        if sample and reviews:
+            self._readings.append(v.reading + v.weight)
         if sample and self._is_load_new:
             self._is_load_new = False
-            if abs(stamp - self._load.weighed_at) < WRENCH_AGE:
-                self._tare.set(v.reading.copy(), q)
+            if abs(stamp - self._load.weighed_at) < WRENCH_AGE and self._readings:
+                self._tare.set(np.median(self._readings, axis=0) - v.weight, q)
         if reviews:
             self._reviewed, self._is_regular = stamp, bool(v.is_regular[0])
             self._observer_spread = float(v.spread[0])
@@ -119,6 +126,7 @@ class ExternalForce:
             self._sign, self._contradictions = -self._sign, 0
             v.reading[:] = -v.reading - 2 * v.weight
             self._tare.set(-self._tare.bias, q)
+            self._readings.clear()
 
     def _measure_misfit(self, surplus: Array, velocity: Array) -> float:
         """How much of the wrench's surplus over the observer no friction can explain, in N."""

@@ -12,6 +12,7 @@ from comanip.model.arm import Arm
 JUMP_SLACK = 0.02  # rad, on top of what twice a joint's top speed covers between samples
 LEAST_LAG = 3e-4  # rad; a smaller step against the motion may be noise, or a reversal
 LONGEST_HOLD = 1.0  # s; positions that stay the same for longer are those of a resting arm
+HOLD_GAIN = 0.15  # with which the period of the holds is averaged
 HELD_STEP = 2e-3  # rad; a resting arm does not start with such a step
 HELD_SPEED = 0.05  # rad/s; positions cannot stay the same at such a reported speed
 
@@ -31,6 +32,7 @@ class JointTracker:
         self._stamp = stamp  # of the last sample that was answered
         self._filtered = stamp  # … that the filter took
         self._changed = stamp  # … whose positions were new
+        self._hold_period = 0.0
         self._was_moving = False  # when the positions last changed
 
     def follow(self, stamp: float, q: Array, dq: Array | None) -> tuple[Array, Array] | None:
@@ -44,6 +46,8 @@ class JointTracker:
                 return None
             self._check_step(step, size, dt, held)
             self._q, self._changed = q, stamp
+            if self._stamp > self._filtered:
+                dt = self._find_hold_period(dt, stamp - self._stamp)
         elif held <= self._max_age:  # an old reading under a new stamp says nothing
             self._stamp = stamp
             return self._filter.predict(dt)
@@ -52,6 +56,12 @@ class JointTracker:
         self._stamp = self._filtered = stamp
         filtered, self._dq = self._filter.update(dt, q, dq)
         return filtered, self._dq
+
+    def _find_hold_period(self, dt: float, interval: float) -> float:
+        """A held reading was taken at some time since the last sample, but at a steady rate."""
+        error = dt - self._hold_period
+        self._hold_period += error * (HOLD_GAIN if abs(error) < 1.1 * interval else 1.0)
+        return self._hold_period if dt > 2.5 * interval else dt
 
     def _goes_back(self, step: Array, size: float) -> bool:
         return float(step.dot(self._dq)) < -0.5 * size * math.hypot(*self._dq.tolist())

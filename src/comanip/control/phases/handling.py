@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
-from comanip.control.load.carrier import MASS_ERROR, Carrier
-from comanip.control.load.cues import LARGE_STEP, DoubleTapWatch, LoadStepWatch
+from comanip.control.load.carrier import MASS_ERROR
+from comanip.control.load.cues import DoubleTapWatch, LoadStepWatch
 from comanip.control.phases.base import Context, Done, Ending, Outcome, PhaseState
 from comanip.control.phases.gripping import Gripping, Lowering
 from comanip.control.phases.weighing import Lifting, Weighing
@@ -16,6 +16,7 @@ from comanip.model import GRAVITY
 OVERLOADED = "The load is too heavy, and nothing takes its weight. Take it out of the gripper."
 SECOND_REQUEST_TIME = 5.0  # s
 AT_HAND = frozenset({Phase.READY, Phase.OBSERVING, Phase.ASSISTING, Phase.RELEASED})
+IDLE = frozenset({Phase.READY, Phase.DISARMED, Phase.OPENING})
 UNWATCHED = frozenset({Phase.ARMING, Phase.WEIGHING, Phase.LOWERING, Phase.GRASPING})
 STEP_EXCESS = 1.9  # A load's loss reads as up to this much of its weight, as the hand speeds up.
 
@@ -39,20 +40,32 @@ class Handling:
 
     def watch(self, context: Context, state: State, phase: Phase) -> Change | None:
         """Call this with each state."""
-        before = self._steps.find_step(state)
         carrier = context.carrier
-        suspected = self._steps.suspected if _may_change(carrier, state, phase) else 0.0
-        carrier.may_have_changed, carrier.relief = bool(suspected), 0.0
-        if suspected > LARGE_STEP:  # A heavy load that has gone cannot wait for confirmation.
-            borne = GRAVITY * (carrier.load.mass - carrier.lightest - MASS_ERROR)
-            carrier.relief = min(suspected, borne) + BRAKING[2] * max(state.velocity[2], 0.0)
+        carrier.may_have_changed, carrier.relief = False, 0.0
         if self._taps.is_complete(state) and phase in AT_HAND and context.config.robot.double_tap:
             toggle = self.release if carrier.holding else self.grasp
             return toggle(context, state)
-        if before is None or not _may_change(carrier, state, phase):
+        if phase in UNWATCHED:
+            self._steps.forget()
             return None
-        gone = float(state.force[2]) / GRAVITY
+        return self._watch_load(context, state, phase)
+
+    def _watch_load(self, context: Context, state: State, phase: Phase) -> Change | None:
+        carrier, steps = context.carrier, self._steps
+        borne = carrier.load.mass - carrier.lightest - MASS_ERROR  # kg, with the payload
         held = carrier.load.mass - carrier.empty.mass
+        before = steps.find_step(state, GRAVITY * (held if held > MASS_ERROR else borne))
+        if not (before or steps.suspected) or not (steps.is_loss or phase in IDLE):
+            return None
+        gone = steps.size / GRAVITY
+        if gone > STEP_EXCESS * (borne + MASS_ERROR):
+            return None
+        if before is None:
+            carrier.may_have_changed = True
+            if steps.is_loss:  # A heavy load that has gone cannot wait for confirmation.
+                braking = BRAKING[2] * max(state.velocity[2], 0.0)
+                carrier.relief = GRAVITY * min(gone, borne) + braking
+            return None
         if held / 2 < gone < STEP_EXCESS * held:
             carrier.load = carrier.empty
         elif phase is not Phase.DISARMED:
@@ -119,14 +132,6 @@ class Handling:
             return Change(Gripping(context, state, close=False))
         self._refused_at = state.stamp
         return Change(None, outcome)
-
-
-def _may_change(carrier: Carrier, state: State, phase: Phase) -> bool:
-    """Whether this force can be a load's. Within a trial, only a large loss is taken for one."""
-    force = float(state.force[2])
-    if phase in UNWATCHED or force > STEP_EXCESS * GRAVITY * (carrier.load.mass - carrier.lightest):
-        return False
-    return phase in (Phase.READY, Phase.DISARMED, Phase.OPENING) or force > LARGE_STEP
 
 
 def _is_still(state: State) -> bool:

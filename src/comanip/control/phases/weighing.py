@@ -24,6 +24,7 @@ FINE_SPREAD = 1.5  # N; a wider estimate of the force comes from no tared wrench
 RESOLUTION = 0.025  # kg; a smaller change of the load is none
 PULL, SURE = 3.5, 2.5  # N sideways, and standard deviations of its estimate: somebody pulls
 WANDERING = 0.006  # m sideways within a period: so they do
+PATIENCE = 5.0  # s
 QUIET_TIME = 0.15  # s without a pull before the shaking begins
 SAG = 0.01  # m
 STILL, LONGEST_SETTLING = 0.004, 0.5  # m/s, s
@@ -86,7 +87,9 @@ class Weighing(PhaseState):
         # The shaking of a load that is not yet known averages out.
         self._sideways += dt / (dt + QUIET_TIME) * (state.force[:2] - self._sideways)
         sideways = math.hypot(*self._sideways.tolist())
-        return moved > 2 * WANDERING or sideways > max(PULL, SURE * state.force_spread)
+        # A small one that never ends is a wrong tare, which only a weighing can mend.
+        least = PULL if state.stamp - self.began < PATIENCE else 2 * PULL
+        return moved > 2 * WANDERING or sideways > max(least, SURE * state.force_spread)
 
     def _shake(self, state: State, periods: float) -> None:
         share, angle = min(2 * periods, 1.0), 2 * math.pi * periods
