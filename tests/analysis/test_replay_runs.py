@@ -136,6 +136,10 @@ def test_bags_are_grouped_and_discarded_trials_count_nowhere(sync_run, sync_bag)
     assert [trial["trial"] for trial in result["discarded"]] == [1]
     assert [reach.trial for reach in read_reaches(result["reaches"])] == list("23456")
     assert len(read_bag_reaches([Path("day")])) == 3
+    side_by_side = replay_bags([*sorted(Path("day").iterdir()), sync_bag], rerun=False, jobs=2)
+    assert [(t["trial"], t["work"]) for t in side_by_side.select("ok")] == [
+        (t["trial"], t["work"]) for t in result["trials"]
+    ]
 
 
 def test_labels_stay_text(sync_run):

@@ -2,9 +2,10 @@
 
 import dataclasses
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -91,33 +92,37 @@ class Replay:
         """Every trial's time series, in one tidy table."""
         return tabulate_series([(trial.figures, trial.series) for trial in self.trials])
 
+    def extend(self, other: "Replay") -> None:
+        """Take over another's bags. Its trials are numbered on from ours."""
+        for number, trial in enumerate(other.trials, start=len(self.trials) + 1):
+            trial.figures["trial"] = number
+            trial.reach = trial.reach and dataclasses.replace(trial.reach, trial=str(number))
+        self.bags += other.bags
+        self.trials += other.trials
+        self.carries += other.carries
+        self.unread += other.unread
+        self.discarded_attempts |= other.discarded_attempts
+
     def select(self, *statuses: str) -> list[Figures]:
         return [trial.figures for trial in self.trials if trial.figures["status"] in statuses]
 
 
 def replay_bags(
-    paths: Sequence[Path], options: ReplayOptions | None = None, rerun: bool = True
+    paths: Sequence[Path], options: ReplayOptions | None = None, rerun: bool = True, jobs: int = 1
 ) -> Replay:
     """Analyse each bag. Without `rerun`, the estimates are those of the live nodes alone.
 
     Of several bags, one that cannot be read is noted in `unread`, and one that names no
-    participant stands for its own.
+    participant stands for its own. `jobs` processes read them side by side, with the same results.
     """
     if isinstance(paths, str | Path) or not paths:
         raise InputError("Give a list of one bag or more.")
     options, paths = options or ReplayOptions(), list(map(check_path, paths))
+    if len(paths) == 1:
+        return _read_bag(paths[0], options, rerun, name_bags(paths)[0])
     replay = Replay(rerun)
-    for index, (path, name) in enumerate(zip(paths, name_bags(paths), strict=True), start=1):
-        if len(paths) == 1:
-            _add_bag(replay, path, options, name)
-            continue
-        named = dataclasses.replace(options, participant=options.participant or name)
-        try:
-            _add_bag(replay, path, named, f"{index}/{len(paths)} {name}")
-        except (ConfigError, AmbiguousTopicError):
-            raise
-        except (InputError, PermissionError) as error:
-            replay.unread.append(str(error))
+    for part in _read_bags(paths, options, rerun, min(jobs, len(paths))):
+        replay.extend(part)
     if not replay.bags:
         raise InputError(f"None of the {len(paths)} bags can be read. {replay.unread[0]}")
     for trial in replay.trials:
@@ -126,24 +131,49 @@ def replay_bags(
     return replay
 
 
-def _add_bag(replay: Replay, path: Path, options: ReplayOptions, label: str) -> None:
+def _read_bags(
+    paths: Sequence[Path], options: ReplayOptions, rerun: bool, jobs: int
+) -> Iterator[Replay]:
+    names = name_bags(paths)
+    named = [dataclasses.replace(options, participant=options.participant or n) for n in names]
+    if jobs == 1:
+        labels = (f"{index}/{len(paths)} {name}" for index, name in enumerate(names, start=1))
+        yield from map(_try_bag, paths, named, repeat(rerun), labels)
+        return
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    # Unlike joblib's own, these workers end here, and leave their memory to the report.
+    workers = ProcessPoolExecutor(jobs, env={"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"})
+    try:
+        parts = workers.map(_try_bag, paths, named, repeat(rerun), repeat(None))
+        yield from tqdm(parts, total=len(paths), unit="bag", leave=False)
+    finally:
+        workers.shutdown(kill_workers=True)
+
+
+def _try_bag(path: Path, options: ReplayOptions, rerun: bool, label: str | None) -> Replay:
+    try:
+        return _read_bag(path, options, rerun, label)
+    except (ConfigError, AmbiguousTopicError):
+        raise
+    except (InputError, PermissionError) as error:
+        return Replay(rerun, unread=[str(error)])
+
+
+def _read_bag(path: Path, options: ReplayOptions, rerun: bool, label: str | None) -> Replay:
+    """`label` is that of its progress bar, if it has one."""
     with (
         open_recording(path, options) as recording,
-        _show_progress(label, recording.count_messages(), bool(replay.bags)) as progress,
+        _show_progress(label, recording.count_messages()) as progress,
     ):
-        analyst = _Analyst(recording, options, replay.rerun)
-        results = [
-            analyst.analyse(trial, len(replay.trials) + trial.number)
-            for trial in recording.read_trials(progress.update)
-        ]
+        analyst = _Analyst(recording, options, rerun)
+        results = [analyst.analyse(trial) for trial in recording.read_trials(progress.update)]
     for number in recording.discarded:
         results[number - 1].discard()
-    replay.discarded_attempts |= recording.discarded_attempts
-    if recording.carry_cutter:
-        attach_carries(recording.carry_cutter.carries, results)
-        replay.carries += recording.carry_cutter.carries
-    replay.trials += results
-    replay.bags.append(_summarise(recording, results))
+    carries = recording.carry_cutter.carries if recording.carry_cutter else []
+    attach_carries(carries, results)
+    summary = _summarise(recording, results)
+    return Replay(rerun, [summary], results, carries, [], recording.discarded_attempts)
 
 
 class _Analyst:
@@ -151,11 +181,11 @@ class _Analyst:
         self._recording, self._options, self._rerun = recording, options, rerun
         self._reruns: dict[Setup, Rerun] = {}
 
-    def analyse(self, trial: Trial, number: int) -> TrialResult:
+    def analyse(self, trial: Trial) -> TrialResult:
         recording, path = self._recording, self._recording.bag.path
         is_known = recording.record or "task.name" in self._options.changes
         task = recording.setup.config.task.name if is_known else ""
-        figures: Figures = {"trial": number, "bag": str(path)}
+        figures: Figures = {"trial": trial.number, "bag": str(path)}
         figures |= compute_figures(trial) | {"task": trial.task or task}
         figures["participant"] = figures["participant"] or self._options.participant
         figures["condition"] = figures["condition"] or self._options.condition
@@ -181,7 +211,7 @@ class _Analyst:
             sample_series(shown),
             Events.of(shown),
             other and Events.of(other),
-            to_reach(trial, subject, str(number)) if trial.status == "ok" else None,
+            to_reach(trial, subject, str(trial.number)) if trial.status == "ok" else None,
             trial.attempt,
         )
 
@@ -249,13 +279,14 @@ def _summarise(recording: Recording, trials: list[TrialResult]) -> BagSummary:
     )
 
 
-def _show_progress(label: str, total: int, at_once: bool) -> tqdm:
+def _show_progress(label: str | None, total: int) -> tqdm:
     return tqdm(
         desc=label,
         total=total,
         unit=" messages",
         unit_scale=True,
         leave=False,
-        delay=0 if at_once else 2,
+        disable=label is None,
+        delay=1,
         mininterval=0.5 if sys.stderr.isatty() else 10,
     )

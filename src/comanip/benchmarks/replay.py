@@ -1,15 +1,16 @@
 """`comanip replay` on an hour of joint states and wrenches at 1 kHz, with a reach every 4 s."""
 
 import os
-import re
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import sleep
 
 import numpy as np
+import psutil
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from comanip.analysis.bags.bag import load_typestore
@@ -39,20 +40,19 @@ def measure(run: Run) -> Iterator[Row]:
 
 
 def watch_command(command: Sequence[object]) -> tuple[float, float]:
-    """A command's processor time and peak memory. getrusage would count our own memory as its."""
-    before, kilobytes = os.times(), 0
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+    """A command's processor time, and the peak memory of all its processes together."""
+    before, peak = os.times(), 0
+    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            if peak := re.search(
-                r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()
-            ):
-                kilobytes = int(peak[1])
-            sleep(0.05)
+            with suppress(psutil.NoSuchProcess):
+                family = (process, *process.children(recursive=True))
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            sleep(0.1)
     if process.returncode:
         raise ComanipError("`comanip replay` failed: its message is above.")
     after = os.times()
     user = after.children_user - before.children_user
-    return user + after.children_system - before.children_system, kilobytes * 1024 / 1e6
+    return user + after.children_system - before.children_system, peak / 1e6
 
 
 def _write_bag(path: Path, round_trips: int, seed: int) -> None:

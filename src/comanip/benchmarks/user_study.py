@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import monotonic
 from typing import Any
 
 from comanip import messages as m
@@ -24,13 +25,13 @@ from comanip.messages.topics import (
     Delivery,
 )
 from comanip.ros.runtime.bag_writer import BagWriter
+from comanip.sim.calibration import calibrate
 from comanip.sim.lockstep import Lockstep
 from comanip.sim.scripts import write_scripts
 
 CONDITIONS = [
-    f"{task} {strategy}"
-    for task in ("sync", "handover")
-    for strategy in ("one_shot", "adaptive", "minimum_jerk")
+    *(f"sync {strategy}" for strategy in ("transparent", "easing", "one_shot", "adaptive")),
+    *(f"handover {strategy}" for strategy in ("one_shot", "adaptive")),
 ]
 SETTINGS = {
     "sim.person": "goal",
@@ -50,17 +51,20 @@ def measure(run: Run) -> Iterator[Row]:
         data, out = Path(scratch, "data"), Path(scratch, "out")
         write_study(data, run.config, participants, rounds)
         command = [sys.executable, "-m", "comanip", "replay", data, "--out", out]
+        began = monotonic()
         seconds, megabytes = watch_command([*command, "--series", "--plots", "pdf"])
+        waited = monotonic() - began
         page = (out / "report.html").stat().st_size / 1e6
     name = f"Analysis of {participants * rounds * len(CONDITIONS):,} trials"
-    yield Row(f"{name}, processor time", "s", seconds, at_most=None if run.quick else 180)
+    yield Row(f"{name}, time waited", "s", waited, at_most=None if run.quick else 180)
+    yield Row(f"{name}, processor time", "s", seconds)
     yield Row(f"{name}, peak memory", "MB", megabytes, at_most=1000)
     yield Row(f"{name}, size of the report", "MB", page)
 
 
 def write_study(folder: Path, config: Config, participants: int, rounds: int) -> None:
     """One simulated trial of each condition is repeated, and every participant has the same bag."""
-    records = list(_simulate(config.with_values(SETTINGS)))
+    records = list(_simulate(calibrate(config.with_values(SETTINGS))))
     length, store, encoder = records[-1][2], load_typestore(), Encoder(config.load_arm())
     writer, trials = BagWriter(folder / "1"), 0
     for name, ros_type, *_ in records:

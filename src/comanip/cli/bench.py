@@ -37,6 +37,7 @@ GROUPS = {
     "people": "comanip.benchmarks.people",
     "help": "comanip.benchmarks.help",
     "restraint": "comanip.benchmarks.restraint",
+    "user_study": "comanip.benchmarks.user_study",
     "leading": "comanip.benchmarks.leading",
     "carries": "comanip.benchmarks.carries",
     "commands": "comanip.benchmarks.commands",

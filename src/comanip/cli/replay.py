@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from comanip.analysis.reports.plots import PlotFiles
 
 GARBAGE_THRESHOLD = 100_000  # objects; at Python's 700, looking for cycles takes an eighth of a run
+LARGE_BAGS = 100_000_000  # bytes in all
 MAX_LISTED = 20  # dropped trials whose reasons are printed
 
 
@@ -51,6 +52,7 @@ MAX_LISTED = 20  # dropped trials whose reasons are printed
     help="Draw this trial. May be repeated. Default: the first few of each condition.",
 )
 @click.option("--series", "with_series", is_flag=True, help="Also write every trial's time series.")
+@click.option("--jobs", type=click.IntRange(1), help="Processes. Default: 2, for large bags.")
 @plot_options
 @out_option
 @json_option
@@ -61,6 +63,7 @@ def replay(
     overrides: dict[str, Any],
     pictured: tuple[int, ...],
     with_series: bool,
+    jobs: int | None,
     plot_files: "PlotFiles | None",
     out: Path | None,
     as_json: bool,
@@ -79,7 +82,7 @@ def replay(
     gc.set_threshold(GARBAGE_THRESHOLD)
     check_outside(out or Path("runs"), paths)
     with result_folder(out, "replay") as folder:
-        result = _replay_asking(paths, options)
+        result = _replay_asking(paths, options, jobs or _choose_jobs(paths))
         files = write_results(folder, result, pictured, plot_files, with_series)
     if absent := [number for number in pictured if number > len(result.trials)]:
         click.echo(f"Note: there is no trial {absent[0]}, of {len(result.trials)}.", err=True)
@@ -112,17 +115,23 @@ def _gather_options(
     return ReplayOptions(changes, **choices)
 
 
-def _replay_asking(paths: Sequence[Path], options: "ReplayOptions") -> "Replay":
+def _choose_jobs(bags: Sequence[Path]) -> int:
+    """Each process takes a second to start and 250 MB, so more than two must be asked for."""
+    files = (file for bag in bags for file in (bag, *bag.glob("*")) if file.is_file())
+    return 2 if sum(file.stat().st_size for file in files) > LARGE_BAGS else 1
+
+
+def _replay_asking(paths: Sequence[Path], options: "ReplayOptions", jobs: int) -> "Replay":
     from comanip.analysis.bags.topics import AmbiguousTopicError
     from comanip.analysis.replay import replay_bags
 
     try:
-        return replay_bags(paths, options)
+        return replay_bags(paths, options, jobs=jobs)
     except AmbiguousTopicError as error:
         if not sys.stdin.isatty():
             raise
         topic = click.prompt("Which joint states", type=click.Choice(error.choices), err=True)
-        return replay_bags(paths, dataclasses.replace(options, topic=topic))
+        return replay_bags(paths, dataclasses.replace(options, topic=topic), jobs=jobs)
 
 
 def _as_json(result: "Replay") -> dict[str, Any]:

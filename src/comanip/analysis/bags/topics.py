@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from comanip.analysis.bags.bag import Bag
 from comanip.analysis.bags.wrench import FRANKA_WRENCHES
@@ -27,11 +28,14 @@ _NOT_MEASURED = re.compile(r"desired|target|command|cmd|reference|torques|^set_|
 class AmbiguousTopicError(InputError):
     """More than one arm is in the bag."""
 
-    def __init__(self, bag: Bag, choices: Sequence[str]) -> None:
+    def __init__(self, bag: Path, choices: Sequence[str]) -> None:
         super().__init__(
-            f"{bag.path} has joint states on {' and '.join(choices)}: choose one with --topic."
+            f"{bag} has joint states on {' and '.join(choices)}: choose one with --topic."
         )
-        self.choices = choices
+        self.bag, self.choices = bag, choices
+
+    def __reduce__(self) -> tuple[type, tuple[Path, Sequence[str]]]:
+        return type(self), (self.bag, self.choices)  # It may come from a worker process.
 
 
 def find_joint_topic(bag: Bag, chosen: str | None = None, prefix: str = "") -> str:
@@ -56,7 +60,7 @@ def find_joint_topic(bag: Bag, chosen: str | None = None, prefix: str = "") -> s
     fast = [topic for topic in arms if SIMILAR_RATE * bag.counts[topic] >= bag.counts[arms[0]]]
     robots = {find_namespace(topic): topic for topic in sorted(fast, key=_preference, reverse=True)}
     if len(robots) > 1:
-        raise AmbiguousTopicError(bag, sorted(robots.values()))
+        raise AmbiguousTopicError(bag.path, sorted(robots.values()))
     return robots.popitem()[1]
 
 
