@@ -39,6 +39,7 @@ GROUPS = {
     "restraint": "comanip.benchmarks.restraint",
     "user_study": "comanip.benchmarks.user_study",
     "leading": "comanip.benchmarks.leading",
+    "forces": "comanip.benchmarks.forces",
     "carries": "comanip.benchmarks.carries",
     "commands": "comanip.benchmarks.commands",
     "nodes": "comanip.benchmarks.live.nodes",
