@@ -45,7 +45,7 @@ def _check_size(text: str | bytes) -> None:
     heights = [0]
     count = 0
     for event in yaml.parse(text, yaml.CSafeLoader):
-        line = event.start_mark.line + 1
+        line = event.start_mark.line + 1 if event.start_mark else 0
         if isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append((event.anchor, count))
             heights.append(0)

@@ -210,7 +210,7 @@ class _Analyst:
             figures,
             sample_series(shown),
             Events.of(shown),
-            other and Events.of(other),
+            Events.of(other) if other else None,
             to_reach(trial, subject, str(trial.number)) if trial.status == "ok" else None,
             trial.attempt,
         )

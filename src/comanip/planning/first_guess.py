@@ -25,7 +25,7 @@ class FirstGuess:
         self._point_mass = np.zeros_like(problem.shared)
         self._trial = by_name(self._point_mass, shared_layout(knots.shape[1]))
         self._losses = np.zeros(len(TRIAL_DURATIONS))
-        rows = np.zeros((len(TRIAL_DURATIONS), len(ROW_LAYOUT)))
+        rows = np.zeros((len(TRIAL_DURATIONS), ROW_LAYOUT.itemsize // 8))
         by_name(rows, ROW_LAYOUT).t.fill(problem.settings.horizon or _FOREVER)
         inputs = [np.array(TRIAL_DURATIONS), rows, self._point_mass]
         self._pace = Sweep(kernels["pace"], inputs, [self._losses])

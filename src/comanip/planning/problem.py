@@ -51,7 +51,7 @@ class Problem:
         self._constants = by_name(constants, layout)
         for name, value in self._find_constants().items():
             getattr(self._constants, name)[...] = value
-        blank, self.rows = np.zeros((2, count, len(ROW_LAYOUT)))
+        blank, self.rows = np.zeros((2, count, ROW_LAYOUT.itemsize // 8))
         self._frame = Sweep(kernels["frame"], [self._request, blank[0], constants], [self.shared])
         counts = np.column_stack([np.arange(count), np.arange(count)[::-1]]).astype(float)
         self._rows = Sweep(kernels["rows"], [counts, blank, self.shared], [self.rows])

@@ -7,7 +7,6 @@ import csv
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
 from comanip.tables.units import LENGTH_UNITS, TIME_UNITS, spell_unit
 
@@ -86,7 +85,10 @@ def _split_rows(lines: list[str], sample: str) -> tuple[list[list[str]], str]:
 
 def _fill(cells: list[str], length: int) -> list[str]:
     """A name stands for the blank cells after it."""
-    return list(accumulate((cells + [""] * length)[:length], lambda last, cell: cell or last))
+    filled = (cells + [""] * length)[:length]
+    for index in range(1, length):
+        filled[index] = filled[index] or filled[index - 1]
+    return filled
 
 
 def _name_axis(marker: str, axis: str, unit: str = "") -> str:
