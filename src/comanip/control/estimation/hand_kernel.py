@@ -25,6 +25,7 @@ from comanip.model.arm import Arm
 from comanip.model.symbolic import SymbolicArm, express_quaternion, inertia_values
 
 WRENCH_LAG = 0.01  # s, of the robot's own filter
+LARGEST_WRENCH = 300.0  # N, or N·m
 # Set before each run, in this order. A `dt` of 0 begins a new stream.
 INPUTS = {"dt": 1, "reviews": 1, "is_commanded": 1, "sign": 1, "command": 19, "sample": 6}
 
@@ -74,7 +75,7 @@ def _step(arm: SymbolicArm, commanded: CommandedWrench, v: SimpleNamespace) -> N
     known = tip.jacobian.T @ (ca.vertcat(*springs) + v.weight)
     needed = arm.torque(v.q, v.dq, ddq, v.inertias) + compute_friction(v.dry, v.viscous, v.dq, ca)
     v.torque += v.is_commanded * v.dt / (v.dt + SMOOTHING_TIME) * (needed - known - v.torque)
-    v.observed = v.is_commanded * ca.reshape(v.to_hand, 6, arm.size) @ v.torque
+    v.observed = _saturate(v.is_commanded * ca.reshape(v.to_hand, 6, arm.size) @ v.torque)
 
     # The robot's wrench, brought to the hand, without the load's weight and inertia.
     v.acceleration += v.dt / (v.dt + WRENCH_LAG) * (acceleration - v.acceleration)
@@ -82,7 +83,12 @@ def _step(arm: SymbolicArm, commanded: CommandedWrench, v: SimpleNamespace) -> N
     force = axes @ v.sample[:3]
     torque = axes @ v.sample[3:] + ca.cross(origin - tip.position, force)
     reading = ca.vertcat(v.sign * force + mass * v.acceleration, v.sign * torque) - v.weight
-    v.reading = ca.if_else(v.sign, reading, v.reading)
+    v.reading = ca.if_else(v.sign, _saturate(reading), v.reading)
+
+
+def _saturate(wrench: ca.SX) -> ca.SX:
+    """A wild wrench must not have the whole state refused: the limits do not depend on it."""
+    return ca.fmin(ca.fmax(wrench, -LARGEST_WRENCH), LARGEST_WRENCH)
 
 
 def _weigh_joints(jacobian: ca.SX, dq: ca.SX, dry: ca.SX, error: ca.SX) -> tuple[ca.SX, ca.SX]:

@@ -13,6 +13,7 @@ from comanip.settings.limits import LimitSettings
 WATCHED_NODES = ("goal_inference", "trajectory_planner")
 ATTENDANTS = ("recorder", "experiment", "markers")  # The arm is held without them.
 FRESH_STATE = "fresh state"  # listened for like a node
+HEARTBEAT_PERIOD = 0.02  # s, of the watched nodes
 LOST_NODE = 1.0  # s of silence
 LOST_WATCHDOG = 1.5  # s of silence
 LOST_ATTENDANT = 1.5  # s of silence

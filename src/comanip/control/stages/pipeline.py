@@ -1,10 +1,11 @@
 """The four stages in lockstep, without ROS."""
 
+import math
 from collections import defaultdict
 from typing import Protocol
 
 from comanip.config import Config
-from comanip.control.safety.liveness import WATCHED_NODES
+from comanip.control.safety.liveness import HEARTBEAT_PERIOD, WATCHED_NODES
 from comanip.control.stages.authority import Authority
 from comanip.control.stages.goal_inference import GoalInference
 from comanip.control.stages.state_estimator import StateEstimator
@@ -53,6 +54,7 @@ class Pipeline(Bus):
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
         self._period = 1 / config.task.rate
+        self._last_beat = -math.inf
         self.authority = Authority(arm, config, profile)
         self.state_estimator = StateEstimator(arm, config, profile)
         super().__init__(
@@ -68,7 +70,8 @@ class Pipeline(Bus):
         return self.send(Tick(now)) if is_due else []
 
     def send(self, message: object) -> list[object]:
-        if isinstance(message, Tick):
+        if isinstance(message, Tick) and abs(message.now - self._last_beat) >= HEARTBEAT_PERIOD:
+            self._last_beat = message.now
             # Stages in one process live and die together.
             for node in WATCHED_NODES:
                 self.authority.handle(Heartbeat(node))

@@ -5,10 +5,10 @@ import time
 
 from rclpy.serialization import serialize_message
 
+from comanip.control.safety.liveness import HEARTBEAT_PERIOD
 from comanip.messages import Heartbeat
 from comanip.ros.runtime.stage_node import StageNode
 
-HEARTBEAT_PERIOD = 0.02  # s
 LONGEST_SOLVE = 1.0  # s; a node that is busy for longer counts as frozen
 
 
