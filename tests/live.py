@@ -69,7 +69,7 @@ class Live:
         if not self.run.wait(until, timeout):
             logs = "\n".join(self.run.nodes.log(name) for name in self.processes)
             phases, releases = [phase.value for phase in self.of(m.Phase)], self.of(m.Release)
-            last = f"{phases[-8:]}, {releases[-2:]} and {self.readiness}"
+            last = f"{phases[-8:]}, {releases[-2:]}, {self.readiness} and {self._limit}"
             pytest.fail(f"Waited {timeout} s in vain, after {last}.\n{logs}")
 
     def wait_for(self, phase, timeout=PATIENCE):

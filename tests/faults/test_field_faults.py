@@ -12,13 +12,12 @@ from comanip.sim.arms.scene import describe_robot
 
 LIMITS = Config().limits
 BASE_HEIGHT = 0.8
-# An awkward robot, on which every test here runs.
+# An awkward robot, on which every test here runs. Its wrench has the default arm's bias, 1 to 3 N.
 AWKWARD = {
     "sim.arm_prefix": "left_",
     "sim.best_effort": True,
     "robot.payload_mass": 1.5,
     "sim.base_height": BASE_HEIGHT,
-    "sim.wrench_bias": [2.0, -2.0, 2.0],
     "controller.reflex_force": 40.0,
 }
 
