@@ -21,7 +21,7 @@ def travel(loop, since):
 @pytest.mark.parametrize(
     ("error", "values"),
     [
-        (0.15, {}),
+        (0.15, {"sim.wrench_bias": [2.0, -2.0, 2.0]}),
         (0.3, {"sim.arm": "smooth", "sim.delay": 0.03}),
         (2.0, {"sim.arm": "heavy", "sim.wrench": False}),
         (-1.5, {"sim.arm": "random", **PAYLOAD}),

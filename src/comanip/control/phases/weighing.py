@@ -87,8 +87,9 @@ class Weighing(PhaseState):
         # The shaking of a load that is not yet known averages out.
         self._sideways += dt / (dt + QUIET_TIME) * (state.force[:2] - self._sideways)
         sideways = math.hypot(*self._sideways.tolist())
-        # A small one that never ends is a wrong tare, which only a weighing can mend.
-        least = PULL if state.stamp - self.began < PATIENCE else 2 * PULL
+        # A small one may be the wrench's bias, untared or tared wrongly. A weighing mends both.
+        is_tared = state.force_spread < FINE_SPREAD and state.stamp - self.began < PATIENCE
+        least = PULL if is_tared else 2 * PULL
         return moved > 2 * WANDERING or sideways > max(least, SURE * state.force_spread)
 
     def _shake(self, state: State, periods: float) -> None:
