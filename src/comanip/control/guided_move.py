@@ -8,7 +8,7 @@ from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.dynamics import HandDynamics
 from comanip.control.spring import LIMP, Spring
-from comanip.control.strategies.lead import split
+from comanip.control.strategies.lead import find_stopping_speed, split
 from comanip.messages import State
 from comanip.model.arm import Arm
 
@@ -90,9 +90,8 @@ class GuidedMove:
         self._dynamics.update(state)
         distance, heading = split(self.goal - state.position)
         closing = float(state.velocity @ heading)
-        # The speed from which a steady deceleration, eased off at the end, stops on the goal.
         eased = self._deceleration * CLOSING_TIME
-        stopping = math.sqrt(2 * self._deceleration * distance + eased**2) - eased
+        stopping = find_stopping_speed(distance, self._deceleration, eased)
         cruising = min(self._speed + GENTLE_DECELERATION * dt, self._top_speed)
         self._speed = cruising
         slowing = self._deceleration * max(closing, 0.0) / (stopping + eased)

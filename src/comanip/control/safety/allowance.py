@@ -5,7 +5,7 @@ import math
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.dynamics import HandDynamics
-from comanip.control.spring import Spring
+from comanip.control.spring import LIMP, Spring
 from comanip.control.strategies.lead import find_lag, lead_by, shorten, split
 from comanip.messages import ZERO, State
 from comanip.model.arm import Arm
@@ -16,10 +16,8 @@ SURE = 2.0  # standard deviations of the force's estimate
 FREE_TRAVEL = 0.02  # m
 TRAVEL_SHARE = 0.7  # of what a limp hand would travel
 TRAVEL_PER_IMPULSE = 2.0  # m/(N·s)
-SPENDING_TIME, BRAKING_TIME = (
-    0.2,
-    0.1,
-)  # s in which what is spare may be spent, and speed taken back
+SPENDING_TIME = 0.2  # s in which what is spare may be spent
+BRAKING_TIME = 0.1  # s in which added speed is taken back
 STROKE_SPEED, SWING_SPEED = 0.03, 0.07  # m/s
 QUICK_STROKE = 0.3  # s; a stroke that is neither this short nor a swing is a correction
 TURNING_BACK = -0.5  # the cosine between two strokes
@@ -60,6 +58,9 @@ class Allowance:
         dt, self._stamp = max(state.stamp - self._stamp, 0.0), state.stamp
         speed, heading = split(state.velocity)
         self._count_reversals(state.stamp, speed, heading)
+        if spring is LIMP and not self._added and not any(pull.tolist()):
+            self._spare += dt * (TRAVEL_SHARE * speed + TRAVEL_PER_IMPULSE * self._effort(state))
+            return spring
         mass = max(float(heading.dot(self._mass).dot(heading)), 1.0)
         force = float((pull - self._lag * self._last_stiffness * state.velocity).dot(heading))
         self._added = min(self._added + dt * (force - self._damping * self._added) / mass, speed)
@@ -89,10 +90,9 @@ class Allowance:
     def _count_reversals(self, stamp: float, speed: float, heading: Array) -> None:
         if speed < STROKE_SPEED:
             return
-        if heading.dot(self._stroke) < TURNING_BACK or not self._stroke.any():
+        is_first, was_quick = self._stroke is ZERO, False
+        if is_first or heading.dot(self._stroke) < TURNING_BACK:
             was_quick = stamp - self._turned < QUICK_STROKE
-            self._is_counted = not self._stroke.any()
-            self._stroke, self._turned = heading, stamp
-            speed = math.inf if was_quick else speed
-        if speed > SWING_SPEED and not self._is_counted:
+            self._stroke, self._turned, self._is_counted = heading, stamp, is_first
+        if (was_quick or speed > SWING_SPEED) and not self._is_counted:
             self._reversals, self._is_counted = self._reversals + 1, True

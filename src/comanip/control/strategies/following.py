@@ -1,12 +1,13 @@
 """The force that takes the hand along a plan, from wherever and however fast it is."""
 
 import math
+from typing import NamedTuple
 
 from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.dynamics import HandDynamics
 from comanip.control.goals.assent import measure_push
-from comanip.control.strategies.lead import find_lag, shorten, split
+from comanip.control.strategies.lead import find_lag, find_stopping_speed, shorten, split
 from comanip.control.strategies.route import Route
 from comanip.messages import ZERO, State
 
@@ -15,7 +16,8 @@ HURRYING, STEERING, INSISTING = 0.25, 0.4, 0.9
 EASY_BRAKING, HARD_BRAKING = 0.3, 1.0
 TOP_SPEED = 0.85  # of `limits.max_speed`, under which its brake stays off
 DRAG_SHARE = 0.9  # A calibration can be too high, and more than all of the drag would run away.
-ACCOMPANYING_DRAG_SHARE, CORRECTING_SPEED = 0.5, 0.1  # m/s
+ACCOMPANYING_DRAG_SHARE = 0.5
+CORRECTING_SPEED = 0.1  # m/s
 # In 1/s, for a stiffness of `USUAL_STIFFNESS`: how fast errors in velocity, and the last
 # centimetres, shrink. They are as high as 30 ms of unknown delay allows.
 TRACKING_RATE, CLOSING_RATE = 12.0, 8.0
@@ -26,6 +28,16 @@ SLACK = 0.2  # of the target's width; a hand this near its centre is left alone
 PACE_PER_IMPULSE, PACE_RECOVERY, FASTEST_PACE = 0.3, 1.5, 1.2  # 1/(N·s), 1/s, and times the plan
 INSISTENCE, FORGETTING = 300.0, 4.0  # N per metre that the hand falls behind, and 1/s
 CONTACT_FORCE, CONTACT_SPEED = 9.0, 0.04  # N that may press on a hand held slower than this, m/s
+
+
+class _Way(NamedTuple):
+    """Along the way that the hand should head."""
+
+    speed: float  # m/s
+    mass: float  # kg
+    drag: float  # N
+    push: float  # N, of the person
+    urging: float  # N, that push amplified
 
 
 class Follower:
@@ -54,43 +66,42 @@ class Follower:
 
     def lead(self, route: Route, state: State, dt: float, amplified: Array) -> Array:
         """The force, in N, that brings the hand to rest at the goal, with `amplified` in it."""
-        dynamics, most = self._dynamics, self._max_force
         heading, velocity, speed = self._locate(route, state, dt)
-        inertia = dynamics.compute_push(heading)
-        mass = float(heading.dot(inertia))
         push = measure_push(state, heading)
         drift = PACE_PER_IMPULSE * push if push else PACE_RECOVERY * (1 - self._pace)
         self._pace = min(max(self._pace + dt * drift, 0.0), FASTEST_PACE)
-        centred = self._centred
+        inertia, urging = self._dynamics.compute_push(heading), float(amplified.dot(heading))
+        drag = self._dynamics.compute_drag(max(speed, 0.0) * heading)
+        way = _Way(speed, float(heading.dot(inertia)), float(heading.dot(drag)), push, urging)
+        wanted, speeding = self._choose_speed(route, way)
 
-        left = max(route.left - SLACK * route.width, 0.0)
-        drag = float(dynamics.compute_drag(max(speed, 0.0) * heading).dot(heading))
+        drag = self._dynamics.compute_drag(wanted * heading) if wanted > speed else drag
+        force = DRAG_SHARE * drag + self._insist(wanted - speed, heading, push < 0, dt)
+        force += self._steer(velocity - speed * heading)
+        force += (1 - self._centred) * (amplified - urging * heading)
+        # Where the force limit cuts in, the hand should be late rather than off course.
+        room = max(self._max_force - math.hypot(*force.tolist()), 0.0)
+        force += min(speeding, room / math.hypot(*inertia.tolist())) * inertia
+        if push < 0 and speed < CONTACT_SPEED:
+            force -= max(float(force.dot(heading)) - CONTACT_FORCE, 0.0) * heading
+        return force
+
+    def _choose_speed(self, route: Route, way: _Way) -> tuple[float, float]:
+        """The speed that the robot wants along the way, and the acceleration that it supplies."""
+        speed, mass, drag, push, urging = way
+        most, left = self._max_force, max(route.left - SLACK * route.width, 0.0)
         stopping, landing = self._land(left, speed, (EASY_BRAKING * most + drag) / mass)
         _, last_resort = self._land(left + OVERRUN, speed, (HARD_BRAKING * most + drag) / mass)
-        cruising = self._tracking * (self._top_speed - speed)
-        wanted = self._pace * route.speed
-        wanted = min(wanted + centred * (stopping - wanted), stopping, self._top_speed)
-
-        urging = float(amplified.dot(heading))
-        amplified, onwards = (1 - centred) * amplified, (1 - centred) * urging
+        cruising = max(self._tracking * (self._top_speed - speed), 0.0)
+        planned = self._pace * route.speed
+        wanted = min(planned + self._centred * (stopping - planned), stopping, self._top_speed)
         hurry = min(self._tracking * max(wanted - speed, 0.0), HURRYING * most / mass)
-        speeding = (1 - centred) * self._find_speeding(route, speed) + hurry + onwards / mass
+        speeding = (1 - self._centred) * (self._find_speeding(route, speed) + urging / mass) + hurry
         # The robot adds no speed that it would have to take back from a person who pushes on. But
         # it lets them be faster than it would be, for as long as it can still stop the hand.
-        yielding = min(max(urging, 0.0), most) * min(route.left / INNER_ZONE, 1.0) / mass
-        allowed = max(landing - max(push, 0.0) / mass, min(landing + yielding, 0.0))
-        speeding = min(speeding, allowed, last_resort, max(cruising, 0.0))
-
-        moving = max(wanted, speed) * heading
-        across = self._steer(velocity - speed * heading) + amplified - onwards * heading
-        force = across + DRAG_SHARE * dynamics.compute_drag(moving)
-        force = force + self._insist(wanted - speed, heading, push < 0, dt)
-        # Where the force limit cuts in, the hand should be late rather than off course.
-        room = most - math.hypot(*force.tolist())
-        force = force + min(speeding, max(room, 0.0) / math.hypot(*inertia.tolist())) * inertia
-        if push < 0 and speed < CONTACT_SPEED:
-            force = force - max(float(force.dot(heading)) - CONTACT_FORCE, 0.0) * heading
-        return force
+        leeway = min(max(urging, 0.0), most) * min(route.left / INNER_ZONE, 1.0) / mass
+        allowed = max(landing - max(push, 0.0) / mass, min(landing + leeway, 0.0))
+        return wanted, min(speeding, allowed, last_resort, cruising)
 
     def _locate(self, route: Route, state: State, dt: float) -> tuple[Array, Array, float]:
         """The way to head, the velocity, and the speed that way."""
@@ -107,12 +118,9 @@ class Follower:
         return heading, velocity, float(velocity.dot(heading))
 
     def _land(self, left: float, speed: float, braking: float) -> tuple[float, float]:
-        """The speed from which this braking, eased off at the end, stops on the goal.
-
-        And the acceleration that brings the hand to that speed and keeps it there.
-        """
+        """The speed from which this braking stops on the goal, and the acceleration to hold it."""
         eased = max(braking, 0.01) / self._closing
-        stopping = math.sqrt(2 * eased * self._closing * left + eased**2) - eased
+        stopping = find_stopping_speed(left, max(braking, 0.01), eased)
         slowing = braking * speed * stopping / (stopping + eased) ** 2
         return stopping, self._tracking * (stopping - speed) - slowing
 

@@ -1,4 +1,4 @@
-"""The spring that supplies a force."""
+"""The spring that supplies a force, and the geometry of pushing along a way."""
 
 import math
 
@@ -26,6 +26,11 @@ def lead_by(force: Array, state: State, stiffness: float, most: Array, lag: floa
     axes = np.minimum(most, max(stiffness, math.hypot(*force.tolist()) / USUAL_LEAD))
     lead = force / np.maximum(axes, SOFTEST) * (axes > 0)
     return Spring(state.position + lag * state.velocity + lead, axes)
+
+
+def find_stopping_speed(distance: float, deceleration: float, eased: float) -> float:
+    """From which a steady deceleration, eased off below about `eased` m/s, stops in time."""
+    return math.sqrt(2 * deceleration * distance + eased**2) - eased
 
 
 def split(vector: Array) -> tuple[float, Array]:

@@ -23,7 +23,6 @@ from comanip.model.arm import Arm
 JOIN_TIME = 0.008  # s in which the force moves from one plan's to the next
 LEANING_TIME = 0.06  # s; the same for an uncertain goal, which jumps about
 LEADING_PATIENCE = 2.0  # A refusal ends a hand-over for good, so it has to be plainer.
-EYE = np.eye(3)
 
 
 class Planned(Strategy):
@@ -51,7 +50,7 @@ class Planned(Strategy):
         self._route: Route | None = None
         self._assent: Assent | None = None
         self._goal: Goal | None = None
-        self._trust, self._is_known = 0 * EYE, False
+        self._trust, self._is_known = np.zeros((3, 3)), False
         self._force = self._leaning = ZERO
         self._stamp = math.inf
 
