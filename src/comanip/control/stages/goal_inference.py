@@ -174,7 +174,7 @@ class GoalInference:
         if estimate is None:
             return []
         chances = estimate.probabilities
-        is_known = chances is not None and chances.argmax() < len(chances) - 1
+        is_known = chances is not None and int(chances.argmax()) < len(chances) - 1
         if chances is not None and only_if_certain and chances[:-1].max() < CERTAIN:
             return []
         if self._led and self._led[1].is_given and self._is_led_to_known_goal and not is_known:
