@@ -12,6 +12,7 @@ from comanip.messages.topics import NUMBERS, STRING, Delivery
 from comanip.ros.bringup.system import describe_simulation
 from comanip.ros.runtime.diagnostics import DIAGNOSTICS, listen_for_findings
 from comanip.ros.runtime.interfaces import make_ros, qos, ros_class
+from comanip.sim.arms.scene import describe_robot
 from comanip.sim.status import DISTURB_TOPIC, TRUTH_TOPIC
 
 VALUES = {"sim.trials": 0, "sim.speed": 4.0, "task.stiffness": [400.0] * 3}
@@ -35,6 +36,8 @@ class Faulty:
 
     def __init__(self, system, specs):
         self.system, self.node, self.of = system, system.node, system.of
+        self.node.arm = self.node.config.load_arm(describe_robot(self.node.config))
+        self.node.encoder.arm = self.node.arm
         self.findings = {}
         self._specs = {spec.name: spec for spec in specs}
         self._rows = []

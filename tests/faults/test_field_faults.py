@@ -8,7 +8,6 @@ from faulty import faulty
 
 from comanip.config import Config
 from comanip.messages import Command, Goal, Onset, Path, Phase, Reason, Release, State
-from comanip.sim.arms.scene import describe_robot
 
 LIMITS = Config().limits
 BASE_HEIGHT = 0.8
@@ -43,7 +42,6 @@ def untidy_reach(system):
     system.run_for(0.5)
     assert system.phase is Phase.READY, "the wrench's bias was taken for a push"
     began, heard = system.now, []
-    system.node.arm = system.node.config.load_arm(describe_robot(system.node.config))
     subscriptions = [system.node.listen(kind, heard.append) for kind in (State, Command, Path)]
     untidy = ("shuffled_names", "fingers", "no_velocities", "wrench_zero", "flipping_quaternions")
     system.disturb(**dict.fromkeys(untidy, True))

@@ -38,6 +38,12 @@ def test_a_node_that_was_given_up_holds_time_only_once_it_is_back():
     assert pacing.find_laggards(4.0) == ["authority"]
 
 
+def test_time_keeps_within_reach_of_what_has_been_recorded():
+    pacing = Pacing(Config())
+    pacing.note_recorded(1.0)
+    assert not pacing.find_laggards(1.2) and pacing.find_laggards(1.4) == ["recorder"]
+
+
 def test_time_waits_for_the_goal_and_then_for_its_plan():
     pacing = Pacing(Config())
     hear(pacing, 1.1, StrategyChoice("one_shot"), Onset(1.0, np.zeros(3)), Phase.OBSERVING)

@@ -20,6 +20,7 @@ from comanip.messages import (
 COMMAND_PERIODS = 2.5  # of `task.rate`, by which commands may lag
 STATE_LAG = 0.4  # of `limits.max_state_age`; a robot's samples are not all of use
 SOLVE_LAG = 0.016  # s, for an estimate and for its plan
+RECORDING_LAG = 0.3  # s; a socket's buffer holds somewhat more of the streams
 SAME_STAMP = 1e-6  # s
 # Of the silence that a listener bears. A heartbeat goes to one listener after another, so its
 # sender can be held up between telling us and telling the others: they may lack the last one.
@@ -29,6 +30,7 @@ BEATING_NODES = (*WATCHED_NODES, *ATTENDANTS, "authority", "watchdog")
 DEBTORS = {
     "state_estimator": {"state_estimator"},
     "authority": {"authority"},
+    "recorder": {"recorder"},
     **{f"{node}'s heartbeat": {node} for node in BEATING_NODES},
     "the goal": {"state_estimator", "goal_inference"},
     "the plan": {"state_estimator", "trajectory_planner"},
@@ -80,6 +82,9 @@ class Pacing:
 
     def note_command(self, now: float) -> None:
         self._due["authority"] = now + self._command_lag
+
+    def note_recorded(self, until: float) -> None:
+        self._due["recorder"] = until + RECORDING_LAG
 
     def hear(self, message: object, now: float, stamp_offset: float) -> None:
         """`stamp_offset` is the robot's clock less the simulation's."""

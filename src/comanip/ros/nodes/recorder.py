@@ -16,7 +16,7 @@ from comanip.messages import TRIAL_PHASES, Phase, State
 from comanip.messages.topics import RUN_TOPIC, STRING, TOPICS, Delivery
 from comanip.ros.runtime.bag_writer import BagWriter
 from comanip.ros.runtime.interfaces import qos, ros_class
-from comanip.ros.runtime.node import ComanipNode
+from comanip.ros.runtime.node import CLOCK, RECORDED_TOPIC, ComanipNode
 from comanip.ros.runtime.state_views import VIEWS, make_views
 from comanip.ros.runtime.triggers import serve_trigger
 
@@ -35,7 +35,11 @@ class RecorderNode(ComanipNode):
         super().__init__(name)
         if not self.options.record:
             raise InputError("Set the parameter `record` to a new folder for the bag.")
-        self._recorded: set[str] = set()
+        self._recorded = {self.resolve_topic_name(RECORDED_TOPIC)}
+        self._progress = self.create_publisher(
+            ros_class(CLOCK), RECORDED_TOPIC, qos(Delivery.EVENT, 1)
+        )
+        self._clock_reading = b""
         self._pending: list[tuple[int, str, bytes]] = []
         self._phase_topic = self.resolve_topic_name(TOPICS[Phase].name)
         self._in_trial = False
@@ -56,7 +60,7 @@ class RecorderNode(ComanipNode):
         if not controller.description.stiffness_by_service:
             stiffness_type = controller.description.stiffness_type
             self._record(controller.stiffness_topic, stiffness_type, Delivery.STREAM)
-        self.create_timer(WRITE_PERIOD, lambda: self._write(time.time() - WRITE_PERIOD))
+        self.create_timer(WRITE_PERIOD, self._keep_up)
         self.create_timer(DISCOVERY_PERIOD, self._discover)
         serve_trigger(self, "save_bag", self._save)
         self.get_logger().info(f"Recording into {self.options.record}")
@@ -74,6 +78,12 @@ class RecorderNode(ComanipNode):
         self.loop.turn(0.0)
         self._write(math.inf)
         self._bag.close()
+
+    def _keep_up(self) -> None:
+        if self._clock_reading:
+            self._progress.publish(self._clock_reading)
+            self._clock_reading = b""
+        self._write(time.time() - WRITE_PERIOD)
 
     def _save(self) -> str:
         """Put all that has arrived on the disk, and say where."""
@@ -108,7 +118,9 @@ class RecorderNode(ComanipNode):
 
     def _receive(self, name: str, raw: bytes) -> None:
         self._pending.append((self.loop.arrival, name, raw))
-        if name == self._phase_topic:
+        if name == "/clock":
+            self._clock_reading = raw
+        elif name == self._phase_topic:
             self._in_trial = deserialize_message(raw, ros_class(STRING)).data in TRIAL_PHASES
 
     def _write(self, before: float) -> None:

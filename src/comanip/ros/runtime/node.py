@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 LONGEST_WAIT = 0.1  # s between looks at `running`
 DESCRIPTION_TIMEOUT = 30.0  # s
 CLOCK = "rosgraph_msgs/msg/Clock"
+RECORDED_TOPIC = "comanip/sim/recorded"  # how far the recorder has got; a simulation waits for it
 HEARTBEATS = 16  # that are remembered, since each node sends the same bytes again and again
 
 

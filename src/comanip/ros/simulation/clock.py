@@ -8,7 +8,7 @@ from comanip.messages import Command, State
 from comanip.messages.encoding import peek_stamp
 from comanip.messages.topics import Delivery
 from comanip.ros.runtime.interfaces import make_ros, qos, ros_class
-from comanip.ros.runtime.node import CLOCK, ComanipNode
+from comanip.ros.runtime.node import CLOCK, RECORDED_TOPIC, ComanipNode
 from comanip.ros.runtime.template import MessageTemplate
 from comanip.sim.pacing import Pacing
 from comanip.sim.status import TIME_LIMIT, TimeLimit
@@ -36,6 +36,13 @@ class SimulatedTime:
             node.listen(kind, self._hear)
         node.listen(TIME_LIMIT, self._note_limit)
         if node.config.sim.patience:
+            node.create_subscription(
+                ros_class(CLOCK),
+                RECORDED_TOPIC,
+                self._note_recorded,
+                qos(Delivery.EVENT, 1),
+                raw=True,
+            )
             self._listen_unread(State, self._note_state)
             self._listen_unread(Command, lambda _: self.pacing.note_command(self._now))
 
@@ -76,6 +83,9 @@ class SimulatedTime:
         self._node.create_subscription(
             ros_class(topic.ros_type), topic.name, callback, qos(topic.delivery, 1), raw=True
         )
+
+    def _note_recorded(self, raw: bytes) -> None:
+        self.pacing.note_recorded(peek_stamp(raw))
 
     def _note_limit(self, limit: TimeLimit) -> None:
         self._limit = limit
