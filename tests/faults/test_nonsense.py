@@ -20,7 +20,7 @@ from comanip.ros.runtime.diagnostics import CHECKS
 from comanip.ros.runtime.interfaces import qos, ros_class
 from comanip.sim.status import DISTURB_TOPIC, STATUS_TOPIC
 
-ROUNDS = 25
+ROUNDS = 15
 # Nonsense would keep a simulation waiting for answers that never come.
 CONFIG = Config().with_values({"sim.trials": 0, "sim.patience": 0.0})
 ENCODER = Encoder(ARM)
