@@ -34,8 +34,8 @@ def test_the_planner_and_fatrop_groups_arrive_and_agree(monkeypatch):
 
 def test_the_ipopt_group_arrives_and_agrees():
     rows = measure("ipopt")
-    assert rows["IPOPT converges and arrives"]["median"] == 100
-    assert rows["Our objective above IPOPT's"]["met"]
+    assert rows["From rest: IPOPT converges and arrives"]["median"] == 100
+    assert rows["From rest: Our objective above IPOPT's"]["met"]
 
 
 def test_the_crocoddyl_group_arrives():
