@@ -9,8 +9,6 @@ from comanip.control.strategies.registry import BUILT_IN
 from comanip.sim.calibration import calibrate
 from comanip.sim.scripts import Script, write_scripts
 
-SITTING = 10  # reaches that are timed together
-
 SITTING = 5  # trials that one subject plays, for which the simulation is set up and armed once
 TARGET = 25  # times real time: three times the first release's
 
@@ -32,7 +30,6 @@ def measure(run: Run) -> Iterator[Row]:
         return [row for rows in trials for row in rows]
 
     play(scripts[:1], ["adaptive"])  # loads the generated code
-    sittings = [scripts[first : first + SITTING] for first in range(0, len(scripts), SITTING)]
     for title, strategies, chosen, target in (
         ("adaptive", ["adaptive"], sittings, {"at_least": TARGET}),
         ("every strategy", list(BUILT_IN), sittings[:1], {}),
