@@ -9,10 +9,11 @@ from launch.actions import IncludeLaunchDescription, LogInfo
 from launch_ros.actions import Node
 
 from comanip.config import Config
+from comanip.control.safety.liveness import ATTENDANTS
 from comanip.errors import InputError, SetupError
 from comanip.model.robot_types import ROBOT_TYPES
 from comanip.ros.bringup import launching
-from comanip.ros.bringup.system import ATTENDANTS, NodeSpec, describe_nodes
+from comanip.ros.bringup.system import NodeSpec, describe_nodes
 from comanip.ros.bringup.viewing import start_rviz
 from comanip.ros.hardware.controllers_file import write_manager_file
 from comanip.ros.runtime.options import NodeOptions

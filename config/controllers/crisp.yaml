@@ -41,7 +41,7 @@
         enabled: true
         topic: target_stiffness
       variable_max_stiffness:
-        translational: 400.0  # The watchdog releases the arm by setting this to zero.
+        translational: 400.0
         rotational: 60.0
       filter:  # The weight of the old value: 1.0 freezes it.
         target_pose: 0.1
