@@ -6,7 +6,9 @@ from comanip.model import GRAVITY
 
 
 def test_a_load_that_is_led_into_the_table_is_not_pressed_down_and_nothing_yields():
-    loop = lifted(1.0, {"task.name": "handover", "task.strategy": "one_shot"})
+    loop = lifted(
+        1.0, {"task.name": "handover", "task.strategy": "one_shot", "planner.max_speed": 0.15}
+    )
     loop.send(KnownGoals(loop.rig.hand.position - np.array([[0, 0, 0.27]]), np.array([0.02])))
     loop.send(Request.START_HANDOVER)
     heard, presses, heights = [], [], []

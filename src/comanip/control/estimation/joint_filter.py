@@ -43,10 +43,6 @@ class JointFilter:
         self._kernel.set(bandwidth=bandwidth, q=q, last_q=q)
         self._values = self._kernel.values
 
-    @property
-    def uses_reported_speeds(self) -> bool:
-        return bool(self._values.uses_speeds[0])
-
     def predict(self, dt: float) -> tuple[Array, Array]:
         """The positions and speeds `dt` seconds after the last sample."""
         v = self._values

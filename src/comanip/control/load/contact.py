@@ -14,6 +14,12 @@ LEVEL = 0.9  # the cosine between a table's push and the vertical
 RECOVERY_RATE = 20.0  # N/s at which a pull may grow again
 
 
+def is_stopped_from_below(state: State) -> bool:
+    """Whether the force is upwards, on a hand that it does not lift."""
+    is_upwards = state.force[2] > LEVEL * math.hypot(*state.force.tolist())
+    return bool(is_upwards and state.velocity[2] < BLOCKED)
+
+
 class ContactGuard:
     """A contact is a force along which the hand does not move. A pull into it is cut short.
 

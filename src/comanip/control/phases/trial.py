@@ -8,6 +8,7 @@ import numpy as np
 from comanip.config import Config
 from comanip.control.goals.assent import is_pushed, is_urged_on
 from comanip.control.guided_move import NEAR_GOAL, GuidedMove
+from comanip.control.load.contact import is_stopped_from_below
 from comanip.control.phases.base import Context, Ending, Outcome, PhaseState
 from comanip.control.safety.allowance import Allowance
 from comanip.control.safety.conflict import YIELDED, ConflictWatch, StallWatch, explain_stall
@@ -106,6 +107,8 @@ class InTrial(PhaseState):
             name = self._config.task.strategy
             return Ending(Reason.FAULT, f"The strategy {name} failed: {error!r}.")
         if self._is_handover and finished and is_pushed(state):
+            if self.context.carrier.holding and is_stopped_from_below(state):
+                return Ending(Reason.COMPLETE, "The load has met something under it.")
             return Ending(Reason.YIELDED, YIELDED)
         if self._is_handover and self._trial.is_past_transition(state.position):
             return Ending(Reason.TRANSITION, "The hand passed the transition point.")

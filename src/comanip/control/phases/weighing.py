@@ -16,7 +16,7 @@ from comanip.control.spring import Spring
 from comanip.messages import Load, Phase, Reason, State
 from comanip.model import GRAVITY
 
-PERIOD = 0.25  # s, of the shaking
+PERIOD, SLOW_PERIOD = 0.25, 0.4  # s, of the shaking; the second for a controller that filters
 SHAKING_FORCE, SHAKING_TORQUE = 7.0, 1.3  # N, N·m: enough to make a stiff arm's joints slide
 SPARE_SHARE = 0.8  # of limits.max_force
 AGREEMENT = 0.5  # N between two readings in a row
@@ -55,10 +55,11 @@ class Weighing(PhaseState):
         self._hold = Hold(context.config.limits, place or state, left)
         self._scale = Scale(context.arm, context.config)
         self._shaking_from = state.stamp
+        self._period = SLOW_PERIOD if context.config.controller.description.filter_time else PERIOD
         self._periods = 0
         self._period_began = state
         self._readings: list[Array] = []
-        self._felt: deque[Array] = deque(maxlen=round(2 * PERIOD * context.config.task.rate))
+        self._felt: deque[Array] = deque(maxlen=round(2 * self._period * context.config.task.rate))
         self._sideways = np.zeros(2)
         self._weighed: State | None = None
 
@@ -70,7 +71,7 @@ class Weighing(PhaseState):
             self._scale.note(state, command)
         if self._is_pulled(state, self.count_time(state)):
             self._start_over(state, state.stamp + QUIET_TIME)
-        periods = (state.stamp - self._shaking_from) / PERIOD
+        periods = (state.stamp - self._shaking_from) / self._period
         if periods > 0:
             self._shake(state, periods)
         if periods < self._periods + 1:
@@ -105,7 +106,7 @@ class Weighing(PhaseState):
         if not lag:
             return SHAKING_FORCE
         room = SPARE_SHARE * config.limits.max_force - GRAVITY * abs(self.context.carrier.load.mass)
-        return min(max(room, 0.0) / math.hypot(1, 2 * math.pi * lag / PERIOD), SHAKING_FORCE)
+        return min(max(room, 0.0) / math.hypot(1, 2 * math.pi * lag / self._period), SHAKING_FORCE)
 
     def _read_scale(self, state: State) -> Outcome:
         reading, carrier = self._scale.read(), self.context.carrier
