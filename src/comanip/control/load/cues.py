@@ -62,7 +62,11 @@ class LoadStepWatch:
         gained = along * (state.velocity[2] - before.velocity[2])
         moves = gained > SETTING_OFF and along * state.velocity[2] > -gained
         travel = along * (state.position[2] - before.position[2])
-        shows = moves if self.is_loss else travel > SINKING or waited > STUCK_TIME
+        # A load that is lowered onto something stops the hand. A lost one sends it up.
+        has_landed = before.velocity[2] < -CALM and travel <= 0
+        shows = (
+            moves and not has_landed if self.is_loss else travel > SINKING or waited > STUCK_TIME
+        )
         if not shows or waited < max(LONGEST_TAP, CONFIRMATION / abs(force)):
             self.suspected = bool(moves and waited * abs(force) > SUSPICION)
             return None
