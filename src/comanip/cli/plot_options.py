@@ -19,7 +19,7 @@ def plot_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     @click.option(
         "--plot-width",
-        type=click.IntRange(60, 300),
+        type=click.IntRange(80, 300),
         metavar="MM",
         help=f"Their width. Default: {COLUMN_WIDTH:g}, a journal's column.",
     )

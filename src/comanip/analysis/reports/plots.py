@@ -29,7 +29,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY = PALETTE = (
 INK, GREY = "#1c2430", "#7a8594"
 
 PAGE_WIDTH = 10.3  # inches
-LEAST_PANEL = 1.7  # inches
+LEAST_PANEL = 1.5  # inches
 PAGE_TYPE, PRINT_TYPE = 9, 7  # points
 LONGEST_LABEL = 36  # characters
 STYLE: dict[Any, Any] = {
