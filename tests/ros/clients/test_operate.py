@@ -91,7 +91,8 @@ def experiment(tmp_path_factory):
         script = f"Teach tray 1,5 cm\nsave {folder / 'goals.csv'}\nstatus\nfly\nforget\n"
         seen["script"] = lab.run("operate", lines=script)
         seen["hand"] = system.of(m.State)[-1].position
-        lab.set_parameter("experiment", "cue", '{"prompt": "reach", "goal": "bin", "width": 0.02}')
+        cue = {"prompt": "follow", "goal": "bin", "position": [0.4, 0, 0.4], "width": 0.02}
+        lab.set_parameter("experiment", "cue", json.dumps(cue))  # The person waits to be led.
         system.wait(lambda: {"known goals", "cue"} <= seen["markers"].keys())
         seen["report"] = json.loads(lab.trigger("status").message)
 

@@ -126,6 +126,8 @@ def lay_out(rows: int, columns: int, height: float, **options: Any) -> tuple["Fi
     grid = figure.subplots(down, across, squeeze=False, **options).reshape(rows, -1)
     for spare in grid[:, columns:].flat:
         spare.remove()
+    for axes in grid.flat if across < columns else ():
+        axes.tick_params(labelbottom=True)  # The panel with the shared labels may be gone.
     return figure, grid[:, :columns]
 
 

@@ -43,7 +43,9 @@ def draw_trial(outcome: Outcome) -> "Figure":
     figure = start_figure(
         5.2 if is_wide else 6.4, finds_margins=False
     )  # That would double its time.
-    margins = (0.05, 0.09, 0.99, 0.86, 0.16, 0.5) if is_wide else (0.12, 0.06, 0.98, 0.87, 0.3, 0.6)
+    margins = (
+        (0.05, 0.09, 0.99, 0.86, 0.16, 0.75) if is_wide else (0.12, 0.06, 0.98, 0.87, 0.3, 0.72)
+    )
     figure.subplots_adjust(*margins)
     rows = ("AS", "AF", "BK") if is_wide else ("AB", "SS", "FF", "KK")
     panels = figure.subplot_mosaic(";".join(rows), width_ratios=(2, 3) if is_wide else (1, 1))

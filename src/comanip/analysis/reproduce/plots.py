@@ -81,7 +81,7 @@ def draw_estimation(results: Results, shown: float = 0.2) -> Figure:
             below.plot(estimation.TIMES, errors, "o-", color=colour, ms=4, label=label)
         above.plot(*goals.T, "+", color=INK, ms=9, label="True goal")
         above.plot(0, 0, "s", color=INK, ms=5, label="Start")
-        above.set(title=f"Watching {title.lower()}\nfor {shown} s", xlabel="Ahead, cm")
+        above.set(title=f"{title},\nwatched for {shown} s", xlabel="Ahead, cm")
         above.set(aspect="equal", xlim=(-8, 52))
         below.set(xlabel="Time watched from onset, s", xticks=estimation.TIMES)
     panels[0, 0].set_ylabel("To the left, cm")
@@ -144,7 +144,9 @@ def draw_overlay(results: Results) -> Figure:
     for axes in panels.flat[len(conditions) :]:
         axes.remove()
     for axes in panels[:, 0]:
-        axes.set(ylabel="Speed, m/s", ylim=(0, None))
+        axes.set_ylabel("Speed, m/s")
+    for axes in panels.flat:
+        axes.set_ylim(0, None)
     figure.supxlabel("Time from onset, s")
     add_legend(figure, panels[0, 0])
     return figure
