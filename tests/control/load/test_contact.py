@@ -1,7 +1,10 @@
 import numpy as np
+import pytest
 from control.load.test_gripping import lifted
 
-from comanip.messages import KnownGoals, Phase, Reason, Release, Request
+from comanip.control.load.contact import ContactGuard
+from comanip.control.spring import Spring
+from comanip.messages import ZERO, KnownGoals, Phase, Reason, Release, Request, State
 from comanip.model import GRAVITY
 
 
@@ -21,3 +24,19 @@ def test_a_load_that_is_led_into_the_table_is_not_pressed_down_and_nothing_yield
     assert np.ptp(heights[landed:]) < 0.005 and Phase.WEIGHING not in heard
     reasons = {message.reason for message in heard if isinstance(message, Release)}
     assert not reasons & {Reason.YIELDED, Reason.FAULT}
+
+
+@pytest.mark.parametrize(
+    ("normal", "speed", "is_loaded", "pull"),
+    [
+        ((0, 0, 1), 0.0, True, 7.5),
+        ((0.6, 0.8, 0), 0.0, True, 7.5),
+        ((0.6, 0.8, 0), 0.0, False, 20),  # a person holds the empty hand back
+        ((0, 0, 1), 0.05, True, 20),  # a person lifts against the pull
+    ],
+)
+def test_only_a_pull_into_a_contact_is_cut(normal, speed, is_loaded, pull):
+    normal, stiffness = np.array(normal, float), np.full(3, 400.0)
+    state = State(1.0, ZERO, ZERO, ZERO, ZERO, speed * normal, ZERO, 20 * normal, ZERO, 0.5)
+    spring = ContactGuard().soften(state, Spring(-20 * normal / stiffness, stiffness), is_loaded)
+    assert spring.stiffness * spring.rest == pytest.approx(-pull * normal)
