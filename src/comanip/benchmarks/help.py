@@ -2,8 +2,8 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ class Case:
 
     title: str
     values: dict[str, Any]
-    targets: dict[tuple[str, str], float | None] = field(default_factory=dict)
+    targets: Mapping[tuple[str, str], float | None]
 
 
 def _aiming(known_goals: int, **more: str) -> dict[str, Any]:
@@ -41,9 +41,13 @@ _SURPRISED = {("one_shot", "peak_force"): 5.0, ("adaptive", "work"): 0.0}
 KNOWN = Case(
     "Goal person, 3 goals",
     _aiming(3),
-    {("one_shot", "impulse"): -40, ("one_shot", "settle_time"): None}
-    | {("adaptive", "impulse"): -60, ("adaptive", "settle_time"): -35}
-    | {(name, key): None for name in BASELINES for key in ("impulse", "settle_time")},
+    {
+        ("one_shot", "impulse"): -40,
+        ("one_shot", "settle_time"): None,
+        ("adaptive", "impulse"): -60,
+        ("adaptive", "settle_time"): -35,
+        **{(name, key): None for name in BASELINES for key in ("impulse", "settle_time")},
+    },
 )
 CASES = (
     KNOWN,

@@ -20,13 +20,15 @@ DISTANCES, WIDTHS = (0.088, 0.219, 0.35), (0.005, 0.01, 0.02, 0.04)  # m
 
 def reach_freely(person: GoalPerson, goal: Array, width: float, duration: float) -> Reach:
     """The hand's path from the origin, until it enters the target to stay."""
-    position, velocity, path, outside = np.zeros(3), np.zeros(3), [], 0
+    position, velocity, outside = np.zeros(3), np.zeros(3), 0
+    path: list[Array] = []
     person.begin(position, goal, width, duration)
     while len(path) < min(outside + DWELL / STEP, LONGEST_TRIAL / STEP):
         velocity = velocity + STEP / HANDLE_MASS * person.step(position, velocity)
         path.append(position := position + STEP * velocity)
         outside = len(path) if math.dist(position, goal) > width / 2 else outside
-    return Reach("", "", STEP * np.arange(outside), np.array(path[:outside]), goal, width)
+    t = STEP * np.arange(outside, dtype=np.float64)
+    return Reach("", "", t, np.array(path[:outside]), goal, width)
 
 
 def train(seed: int) -> GoalPerson:

@@ -119,7 +119,7 @@ def measure_ripple(lockstep: Lockstep, strategy: str) -> float:
     offsets = STEP * np.cumsum(0.3 * minimum_jerk_progress(np.minimum(t / 0.4, 1)))
     rig.person.follow(Intent(np.outer(offsets, [0.0, -1.0, 0.0])), rig.hand.position)
     lockstep.run_for(0.6)
-    forces = []
+    forces: list[Array] = []
     while len(forces) < 160:
         for command in lockstep.step():
             if isinstance(command, Command) and (state := lockstep.pipeline.authority.state):

@@ -25,7 +25,7 @@ class HandDynamics:
         self._arm = arm
         self._controller_damping = config.controller.damping * np.eye(3)
         self._stamp = -math.inf
-        self._inertia = np.zeros((3, 6))
+        self._inertia: Array = np.zeros((3, 6))
         self.mass = np.zeros((3, 3))  # kg, that a person feels while the orientation is held
         self._lever = np.zeros((3, 3))
         self._damping = np.zeros((3, 3))
@@ -40,9 +40,9 @@ class HandDynamics:
         arm, self._stamp = self._arm, state.stamp
         jacobian = arm.jacobian(state.q, check=False)
         yielding = np.linalg.solve(arm.mass_matrix(state.q, check=False), jacobian.T)
-        self._inertia = np.linalg.inv(jacobian @ yielding + LEAST_MOBILITY)[:3]
+        self._inertia = np.asarray(np.linalg.inv(jacobian @ yielding + LEAST_MOBILITY), float)[:3]
         self.mass = self._inertia[:, :3].copy()
-        self._lever = np.linalg.solve(self.mass, self._inertia[:, 3:])
+        self._lever[:] = np.linalg.solve(self.mass, self._inertia[:, 3:])
         to_hand = self._inertia @ yielding.T
         self._sliding, self._friction = to_hand.T / SLIDING_SPEED, to_hand * arm.friction
         self._damping = self._controller_damping + (to_hand * arm.damping) @ to_hand.T

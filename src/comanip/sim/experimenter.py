@@ -55,7 +55,8 @@ class Experimenter:
         self.refusal = ""  # the answer to the last request, if it was refused
         self.subjects = Subjects(config.sim)  # replace it to keep what they learned elsewhere
         self.reaching = False  # whether the person is on their way to a goal
-        self._settings, self._task = config.sim, config.task.name
+        self._settings = config.sim
+        self._task: str = config.task.name
         self._strategy = config.task.strategy
         self._operates = config.sim.experimenter
         self._cue: Cue | None = None

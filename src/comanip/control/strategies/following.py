@@ -24,6 +24,7 @@ TRACKING_RATE, CLOSING_RATE = 12.0, 8.0
 USUAL_STIFFNESS = 400.0  # N/m
 OUTER_ZONE, INNER_ZONE = 0.06, 0.03  # m from the goal, between which centring takes over
 OVERRUN = 0.01  # m past the goal for which it brakes at the latest; the wrist gives that much
+GIVING_WAY = 2.0  # N less of braking, per N with which the person pushes on
 SLACK = 0.2  # of the target's width; a hand this near its centre is left alone
 PACE_PER_IMPULSE, PACE_RECOVERY, FASTEST_PACE = 0.3, 1.5, 1.2  # 1/(N·s), 1/s, and times the plan
 INSISTENCE, FORGETTING = 300.0, 4.0  # N per metre that the hand falls behind, and 1/s
@@ -101,7 +102,9 @@ class Follower:
         # it lets them be faster than it would be, for as long as it can still stop the hand.
         leeway = min(max(urging, 0.0), most) * min(route.left / INNER_ZONE, 1.0) / mass
         allowed = max(landing - max(push, 0.0) / mass, min(landing + leeway, 0.0))
-        return wanted, min(speeding, allowed, last_resort, cruising)
+        # One who pushes on hard means to arrive at speed, and is not fought.
+        braking = max(most - GIVING_WAY * max(push, 0.0), 0.0) + drag
+        return wanted, max(min(speeding, allowed, last_resort, cruising), -braking / mass)
 
     def _locate(self, route: Route, state: State, dt: float) -> tuple[Array, Array, float]:
         """The way to head, the velocity, and the speed that way."""

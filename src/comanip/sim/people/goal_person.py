@@ -128,7 +128,7 @@ class GoalPerson:
             # Help is welcome: a hand that is ahead of time arrives early.
             duration = min(duration, max(2.5 * float(way @ way) / closing, traits.correction_time))
         self._time_left = min(self._time_left, duration) - traits.look_time
-        t = STEP * np.arange(1, steps + 1)
+        t = STEP * np.arange(1, steps + 1, dtype=np.float64)
         self._meant = sample_minimum_jerk(t, duration, way, velocity, acceleration)
         self._meant[:, 0] += position
         self._drive, self._step = self._compute_drive(), 0
