@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from analysis.bag_making import ours, replay_json, text, write_bag
+from analysis.bag_making import ours, text, write_bag
 from made_reaches import make_stroke
 
 from comanip import load_config
 from comanip import messages as m
+from comanip.analysis.bag_setup import ReplayOptions
+from comanip.analysis.replay import replay_bags
 from comanip.control.run_record import RunRecord
 from comanip.control.stages.goal_inference import GoalInference
 from comanip.errors import InputError
@@ -114,27 +116,25 @@ def record(values, told):
     return entries
 
 
-def test_a_replay_uses_the_evidence_that_the_run_had(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    offsets = np.array([(0, 0, 0), (0, 0, 0.02)])
-    run = record({}, lambda goal: (m.KnownGoals(goal + offsets, TWINS.widths), SECOND))
+def replay(folder, entries, **changes):
+    """The largest distance from a live estimate to the replayed one, and the notes."""
+    result = replay_bags([write_bag(folder, entries)], ReplayOptions(changes))
+    return max(trial["live_difference"] for trial in result.select("ok")), result.bags[0].notes
+
+
+def test_a_replay_uses_the_evidence_that_the_run_had(tmp_path):
+    offsets, second = np.array([(0, 0, 0), (0, 0, 0.01)]), m.GoalLikelihoods(np.array([0, 1.0]))
+    run = record({"sim.trials": 1}, lambda g: (m.KnownGoals(g + offsets, TWINS.widths), second))
     without = [entry for entry in run if entry[0] != "/comanip/goal_likelihoods"]
-    same, other = (
-        max(trial["live_difference"] for trial in replay_json(write_bag(Path(name), bag))["trials"])
-        for name, bag in (("with", run), ("without", without))
-    )
-    assert same < 1e-6 < other
+    assert replay(tmp_path / "with", run)[0] < 1e-6 < replay(tmp_path / "without", without)[0]
 
 
 def test_a_labs_estimator_runs_in_the_loop_and_in_a_replay_that_names_it(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(Path(__file__).parents[3] / "examples")
-    bag = write_bag(Path("bag"), record({"inference.method": OWN}, lambda goal: ()))
-    trusted = replay_json(bag, "--method", OWN)["trials"]
-    assert len(trusted) == 2 and all(trial["live_difference"] < 1e-6 for trial in trusted)
-    unasked = replay_json(bag)
-    assert "If you trust that code" in unasked["bags"][0]["notes"][0]
-    assert unasked["trials"][0]["live_difference"] > 1e-3
+    run = record({"inference.method": OWN}, lambda goal: ())
+    assert replay(tmp_path / "named", run, **{"inference.method": OWN})[0] < 1e-6
+    difference, notes = replay(tmp_path / "unnamed", run)
+    assert difference > 1e-3 and "If you trust that code" in notes[0]
 
 
 def test_an_estimator_that_fails_gives_a_reason_and_no_goal():

@@ -65,6 +65,12 @@ def test_a_knock_or_a_reach_that_comes_back_teaches_nothing():
     assert teach([knock, back]).model == load_profile().goal
 
 
+def test_a_path_whose_beginning_is_lost_teaches_nothing():
+    reach, estimator = make_stroke((0.3, 0, 0), 2.0), teach([])
+    estimator.learn(reach.t[120:], reach.position[120:], reach.onset_time)
+    assert estimator.model == load_profile().goal
+
+
 def test_a_profile_carries_what_was_learned():
     *past, reach = make_operator(12, distances=(0.5, 0.6))
     taught = teach(past)

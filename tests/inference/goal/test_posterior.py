@@ -176,6 +176,7 @@ def test_it_holds_when_the_recordings_are_changed(turned, change):
 
 @pytest.mark.parametrize("elapsed", [0.2, 0.3])
 def test_it_holds_on_another_labs_pointing(pointing, elapsed):
-    ours = judge(pointing, elapsed)
-    assert ours["median_error"] < 0.05 and ours["coverage"] >= 0.85
-    assert ours["median_error"] < judge(pointing, elapsed, "constant_velocity")["median_error"] / 2
+    reaches = [reach.turn(yaw) for yaw, reach in enumerate(pointing[::3])]
+    first, learned = (judge(reaches, elapsed, prior=prior) for prior in ("none", "learned"))
+    assert learned["median_error"] < 0.05 and min(first["coverage"], learned["coverage"]) >= 0.85
+    assert first["median_error"] < judge(reaches, elapsed, "constant_velocity")["median_error"] / 2

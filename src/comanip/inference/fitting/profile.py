@@ -8,7 +8,7 @@ import numpy as np
 from comanip.inference.fitting.motor import fit_motor, plan_model_reach, score_motor
 from comanip.inference.fitting.transition import MAX_POINTS, fit_transition, measure_transitions
 from comanip.inference.goal.methods import infer_goals
-from comanip.inference.goal.model import GROUP_REACHES, GoalModel
+from comanip.inference.goal.model import GoalModel
 from comanip.inference.goal.posterior import GoalEstimator
 from comanip.inference.motor.timing import weigh_alike
 from comanip.inference.profile import Profile
@@ -154,9 +154,7 @@ def _fit_motion(
         estimator.learn(reach.t, reach.position, reach.onset_time)
     goal = estimator.model
     if len({reach.subject for reach in reaches}) > 1:
-        by_distance, count = sorted(goal.reaches), min(len(goal.reaches), GROUP_REACHES)
-        kept = [by_distance[int((i + 0.5) / count * len(by_distance))] for i in range(count)]
-        goal = goal.model_copy(update={"reaches": tuple(kept)})
+        goal = goal.for_a_group()
     return profile.model_copy(update={"goal": goal})
 
 

@@ -10,7 +10,6 @@ from comanip.settings.declaration import Section
 
 USUAL_WIDTH = 0.02  # m
 REMEMBERED = 60  # reaches
-GROUP_REACHES = 6  # that a profile of several people keeps, so that an operator's soon count more
 MOMENTS = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2)  # s after the onset, each twice the last
 
 Small = Annotated[float, Field(ge=1e-4, le=1000)]
@@ -51,6 +50,12 @@ class GoalModel(Section):
     reaches: tuple[tuple[Small, Small], ...] = Field(default=(), max_length=REMEMBERED)
     corrections: Corrections = Corrections()
 
+    def for_a_group(self) -> "GoalModel":
+        """With only a short, a long and a usual reach, so that an operator's soon count more."""
+        ordered = sorted(self.reaches)
+        kept = [ordered[len(ordered) * sixths // 6] for sixths in (1, 5, 3) if ordered]
+        return self.model_copy(update={"reaches": tuple(kept)})
+
 
 class _ModelReach1(ModelReach, extra="ignore"):
     pass
@@ -72,8 +77,8 @@ def migrate_goal_model(version_1: object) -> GoalModel:
     timing = ModelReach(duration=0.9 * old.model_reach.duration, slowing=old.model_reach.slowing)
     # They were sorted, and later reaches count more.
     order = sorted(range(len(old.distances)), key=lambda index: index * math.tau % 1)
-    # A wide spread marked a profile of several people.
-    kept = REMEMBERED if old.distance_spread < 0.15 else GROUP_REACHES
-    distances = [old.distances[index] for index in order[:kept]]
+    distances = [old.distances[index] for index in order[:REMEMBERED]]
     reaches = tuple((distance, timing.compute_duration(distance)) for distance in distances)
-    return GoalModel(model_reach=timing, reaches=reaches)
+    model = GoalModel(model_reach=timing, reaches=reaches)
+    # A wide spread marked a profile of several people.
+    return model if old.distance_spread < 0.15 else model.for_a_group()

@@ -96,7 +96,8 @@ class GoalEstimator(Estimator):
         first = min(int(times.searchsorted(onset)), len(times) - 1)
         left = measure(path[first:] - path[-1])
         duration = float(times[first + np.argmax(left <= 0.1 * left[0])] - onset)
-        if left[0] < SHORTEST_REACH or duration < QUICKEST_REACH:
+        is_whole = times[0] < onset + QUICKEST_REACH
+        if not is_whole or left[0] < SHORTEST_REACH or duration < QUICKEST_REACH:
             return
         for moment, elapsed in enumerate(MOMENTS):
             if elapsed < duration:

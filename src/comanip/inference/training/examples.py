@@ -25,6 +25,7 @@ from comanip.inference.training.motions import (
     Motions,
     draw_carries,
     draw_guiding,
+    draw_minimum_jerk,
     draw_recordings,
     draw_strokes,
     draw_thrusts,
@@ -35,12 +36,14 @@ REACHES = 100_000  # that the shipped network sees
 MOMENTS = 14  # that are drawn for each reach; those past its end are dropped
 BATCH = 500  # reaches
 DRAGGED = 0.42  # the share of reaches in which the hand drags an arm
+# Shares of all reaches.
 MADE_UP = {
-    draw_strokes: 0.32,
-    draw_thrusts: 0.07,
-    draw_guiding: 0.14,
+    draw_strokes: 0.26,
+    draw_minimum_jerk: 0.12,
+    draw_guiding: 0.13,
+    draw_thrusts: 0.05,
     draw_carries: 0.04,
-}  # shares of all reaches
+}
 RECORDED = 1 - sum(MADE_UP.values())
 SEEN_LATE = 0.05  # the share of reaches whose start a tracker or the onset detector misses
 
@@ -96,7 +99,9 @@ def _observe(dice: Dice, motions: Motions, most_noise: float) -> Examples:
     """Through a sensor with up to this much noise (m), at moments that ignore the pace."""
     interval, goal, rows = motions.interval, motions.goal, np.arange(dice.count)[:, None]
     noise = dice.random.standard_normal(motions.position.shape, np.float32)
-    position = motions.position + dice.scale(3e-6, most_noise)[..., None] * noise
+    position = (
+        motions.position + dice.either(0.15, 0.0, dice.scale(3e-6, most_noise))[..., None] * noise
+    )
     onset = np.array(
         [[find_onset(*path) or SAMPLES] for path in zip(motions.t, position, strict=True)]
     )

@@ -18,7 +18,7 @@ SAMPLES = 300
 INTERVALS = (0.004, 0.014)  # s, unless a reach is too long for that
 REST = 0.05  # s before a reach
 SHORTEST, LONGEST = 0.03, 1.25  # m
-USUAL_DURATION = 0.95  # s, of a stroke over the usual distance
+USUAL_DURATION = 0.85  # s, of a stroke over the usual distance
 # Standard deviations of logarithms, between people and tasks, by which a recording is rescaled.
 OTHER_SIZES, OTHER_PACES = 0.3, 0.13
 FAR_OFF = 0.15  # the share of recordings that are rescaled three times as widely
@@ -80,20 +80,27 @@ class Dice:
 
 def draw_strokes(dice: Dice) -> Motions:
     """A bell of speed, from minimum jerk to sudden and skewed, and a correction after it."""
-    distance = _draw_distances(dice)
-    usual = USUAL_DURATION * (distance / USUAL_DISTANCE) ** SLOWING
-    duration = dice.either(0.55, usual * dice.factor(0.3), dice.scale(0.3, 7.0))
+    distance, duration = _draw_sizes(dice)
     t = _make_clock(dice, 1.5 * duration)
     s = np.clip((t - REST) / duration, 0, 1)
-    is_textbook = dice.between(0, 1) < 0.4
+    is_textbook = dice.between(0, 1) < 0.35
     rise = np.where(is_textbook, 2.0, dice.scale(0.6, 3.0))
-    fall = np.where(is_textbook, 2.0, rise * dice.scale(0.8, 3.0))
+    fall = np.where(is_textbook, 2.0, rise * dice.scale(0.6, 2.4))
     # A power of the time under 1 gives the long tail of a reach that ends with care.
-    warped = s ** np.where(is_textbook, 1.0, dice.either(0.5, 1.0, dice.between(0.55, 1.0)))
+    warped = s ** np.where(is_textbook, 1.0, dice.either(0.6, 1.0, dice.between(0.55, 1.0)))
     unrest = np.where(is_textbook, dice.scale(0.001, 0.05), dice.scale(0.02, 0.3))
     speed = s**rise * (1 - warped) ** fall
     speed *= np.exp(unrest * dice.wander(t, dice.scale(0.08, 0.4) * np.sqrt(duration)))
     return _lay_out(dice, t, speed, distance, duration, np.where(is_textbook, 0.12, 0.2))
+
+
+def draw_minimum_jerk(dice: Dice) -> Motions:
+    """One smooth stroke and no more, straight or nearly so."""
+    distance, duration = _draw_sizes(dice)
+    t, goal = _make_clock(dice, duration), distance * unit(dice.normal(3))
+    progress = minimum_jerk_progress(np.clip((t - REST * dice.between(1, 2)) / duration, 0, 1))
+    bow = _bow(dice, progress, goal, dice.either(0.6, 0.0, 0.1))
+    return Motions.of_bare_hands(t, progress[..., None] * goal[:, None] + bow, goal, duration + 0.3)
 
 
 def draw_thrusts(dice: Dice) -> Motions:
@@ -169,6 +176,13 @@ def draw_recordings(dice: Dice, reaches: Sequence[Reach]) -> Motions:
 def _draw_distances(dice: Dice) -> Array:
     usual = np.clip(0.25 * dice.factor(0.5), SHORTEST, LONGEST)
     return dice.either(0.55, usual, dice.scale(SHORTEST, LONGEST))
+
+
+def _draw_sizes(dice: Dice) -> tuple[Array, Array]:
+    """A stroke's distance and duration."""
+    distance = _draw_distances(dice)
+    usual = USUAL_DURATION * (distance / USUAL_DISTANCE) ** SLOWING
+    return distance, dice.either(0.55, usual * dice.factor(0.3), dice.scale(0.3, 7.0))
 
 
 def _make_clock(dice: Dice, duration: Array) -> Array:
