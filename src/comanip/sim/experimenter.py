@@ -48,7 +48,7 @@ class Experimenter:
     """
 
     inputs = (Phase, Release, Cue, TaskChoice, StrategyChoice)
-    outputs = (KnownGoals, Guess, TrueGoal)  # and requests, and choices
+    outputs: tuple[type, ...] = (KnownGoals, Guess, TrueGoal)  # and requests, and choices
 
     def __init__(self, config: Config, rig: Rig, scripts: Sequence[Script]) -> None:
         self.phase: Phase | None = None
