@@ -106,6 +106,7 @@ def test_a_replay_repeats_the_changes_of_task_and_offers_no_command_to_a_control
     assert {name for name in published if not name.startswith("/comanip/")} == {
         *("/franka/joint_states", "/robot_description", "/clock"),
         *("/diagnostics", "/rosout", "/parameter_events"),
+        f"/{TOPICS[m.WrenchSample].name}",
     }
 
 
