@@ -57,13 +57,17 @@ def start_nodes(
     with tempfile.TemporaryDirectory() as folder:
         options = NodeOptions(description_topic="robot_description", record=f"{folder}/bag")
         specs = describe_nodes(config, options, sim_time=False, extra=("simulator",))
-        robot = [spec for spec in specs if spec.name == "simulator"]
-        with start_live_run(robot, config, Path(folder, "logs")) as live:
+        (robot,) = [spec for spec in specs if spec.name == "simulator"]
+        specs.remove(robot)
+        # A real robot has a computer of its own, so the simulator keeps its usual priority.
+        usual = {"task.priority": run.config.task.priority}
+        robot = replace(robot, parameters=robot.parameters | usual)
+        with start_live_run([robot], config, Path(folder, "logs")) as live:
             live.nodes.environment |= {**run.environment, **(environment or {})}
             for spec in specs:  # Another checkout may not know this simulator's parameters.
                 known = {k: v for k, v in spec.parameters.items() if not k.startswith("sim.")}
                 known["task.strategy"] = config.task.strategy
-                live.nodes.start([] if spec in robot else [replace(spec, parameters=known)])
+                live.nodes.start([replace(spec, parameters=known)])
             yield live
 
 
