@@ -134,7 +134,8 @@ def sample_person_force(trial: Trial, t: Array) -> Array:
 
     Without samples of its own, a trial has the stages' estimate wherever that is good enough.
     """
-    samples = trial.forces or [state for state in trial.states if state.force_spread < FORCE_SPREAD]
+    samples: list[Any] = trial.forces
+    samples = samples or [state for state in trial.states if state.force_spread < FORCE_SPREAD]
     if not samples:
         return np.full((len(t), 3), np.nan)
     stamps = np.array([sample.stamp for sample in samples])

@@ -35,7 +35,9 @@ class Intent:
 
     @property
     def onset_time(self) -> float:
-        return (find_onset(STEP * np.arange(len(self.position)), self.position) or 0) * STEP
+        return (
+            find_onset(np.arange(len(self.position), dtype=np.float64) * STEP, self.position) or 0
+        ) * STEP
 
     def find_time(self, fraction: float) -> float:
         """When the path first gets this fraction as far from the start as it ever does."""
