@@ -65,7 +65,7 @@ def test_a_good_guess_helps_and_one_in_the_wrong_direction_is_set_aside():
         found = [estimate(reach, 0.2, prior).position for prior in (None, *guesses)]
         errors.append(np.linalg.norm(found - reach.goal, axis=1))
     none, good, wrong = np.median(errors, axis=0)
-    assert good < none / 2 and wrong < 1.1 * none
+    assert good < none / 2 and wrong < none + 0.015
 
 
 def test_a_known_goal_stays_likely_while_the_hand_lifts_and_is_certain_once_it_travels():

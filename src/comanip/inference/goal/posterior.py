@@ -22,6 +22,9 @@ from comanip.tables.reach import STAMP_TOLERANCE
 
 SHORTEST_REACH = 0.02  # m, and
 QUICKEST_REACH = 0.05  # s: less is a knock, and teaches nothing
+# A stranger's steady guiding says little of its end, and a pull past that is worse than one short
+# of it. So from `QUICK` seconds on, the estimate leans near by this power of the distance.
+QUICK, CAUTION = 0.7, 4.0
 FARTHEST = 1e6  # m, past which squares lose all precision
 
 
@@ -62,7 +65,12 @@ class GoalEstimator(Estimator):
             chances = _weigh_goals(belief, evidence / weights.sum(), prior)
             clouds = clouds.join_goals(chances, prior.positions, prior.covariances)
         if prior.widths is None:
-            position = clouds.find_median()
+            caution = CAUTION * min(belief.elapsed - QUICK, 1) / (1 + len(self._habits.reaches))
+            is_cautious = caution > 0.2 and not len(prior.weights)
+            nearer = (
+                belief.to_clouds(weights / belief.distances**caution) if is_cautious else clouds
+            )
+            position = nearer.find_median()
             # A hand stops anywhere in its target.
             covariance = clouds.fit_region(position) + (width / 5) ** 2 * EYE
         else:
