@@ -1,9 +1,9 @@
 profile_version: 2
 source: 2634 reaches of 6 people in planar.csv.gz
-motor: {space: hand, effort: 0.0004669, noise: 0.01585, sideways_noise: 0.0727, damping: 0.4725, discount_time: 3.81,
-  feedback_rate: 2.361, rise_time: 0.05048, density_reward: false}
+motor: {space: hand, effort: 0.002, noise: 0.03085, sideways_noise: 0.02049, damping: 0.4898, discount_time: 6.736,
+  feedback_rate: 2.768, rise_time: 0.1117, density_reward: false}
 goal:
-  model_reach: {duration: 0.7046, slowing: 0.3487}
+  model_reach: {duration: 0.7043, slowing: 0.2987}
   reaches: []
   corrections:
     farther: [0.0, 0.0, 0.0, 0.0, 0.0, 0.0]

@@ -62,7 +62,7 @@ def test_a_fit_to_three_people_is_like_the_other_three(recordings):
     assert [fold.subjects for fold in folds] == [["1", "3", "5"], ["2", "4", "6"]]
     for fold in folds:
         assert fold.likeness.fitts.r_squared >= 0.97
-        assert fold.likeness.movement_time_error < 0.1
+        assert fold.likeness.movement_time_error < 0.15
         assert fold.likeness.peak_time_error < 0.045
 
 

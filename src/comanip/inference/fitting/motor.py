@@ -27,7 +27,7 @@ FITTED = {
 _POWERS, _LOWEST, _HIGHEST = np.array(list(FITTED.values())).T
 
 # Standard deviations of the logarithms of movement time, peak time and peak speed:
-MODEL_SPREAD = np.array([0.04, 0.08, 0.3])  # what the model is allowed to miss a condition by
+MODEL_SPREAD = np.array([0.05, 0.04, 0.3])  # what the model is allowed to miss a condition by
 TRIAL_SPREAD = np.array([0.18, 0.19, 0.16])  # between one person's reaches
 # And of the logarithms of the parameters, once the overall pace is taken out:
 PRIOR_SPREAD = 1.0  # around the built-in values
