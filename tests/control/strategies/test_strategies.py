@@ -93,12 +93,13 @@ def test_a_known_goal_spares_a_person_who_aims_most_of_the_effort(strategy, most
     assert change("settle_time", strategy, task, **sim) < 0.75
 
 
-def test_the_plan_adds_to_what_amplifying_the_force_saves():
-    sim = {"person": "goal", "known_goals": 1, "seed": 1}
-    assert change("impulse", "adaptive", **sim) < change("impulse", "admittance", **sim)
-    assert change("settle_time", "adaptive", **sim) < 0.9 * change(
-        "settle_time", "admittance", **sim
-    )
+@pytest.mark.parametrize("key", ["impulse", "settle_time"])
+def test_the_plan_adds_to_what_amplifying_the_force_saves(key):
+    def total(strategy):
+        sim = {"person": "goal", "known_goals": 1}
+        return sum(play(strategy, "sync", **sim, seed=seed)[1][key] for seed in (1, 2, 3))
+
+    assert total("adaptive") < 0.9 * total("admittance")
 
 
 @pytest.mark.parametrize("behaviour", ["change_of_mind", "unlisted", "stop_half_way"])
