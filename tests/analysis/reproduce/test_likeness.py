@@ -64,6 +64,7 @@ def test_a_fit_to_three_people_is_like_the_other_three(recordings):
         assert fold.likeness.fitts.r_squared >= 0.97
         assert fold.likeness.movement_time_error < 0.15
         assert fold.likeness.peak_time_error < 0.045
+        assert fold.likeness.worst_peak_time_error < 0.085
 
 
 def test_fitts_line_is_recovered_and_not_drawn_through_too_little():
