@@ -246,6 +246,7 @@ def test_the_reference_finds_the_same_plans():
     for case in drawn[:16]:
         ours, theirs = fast.plan(*case), reference.plan(*case)
         assert_arrives(theirs, FR3, case.goal, case.width)
-        assert ours.objective == pytest.approx(theirs.objective, rel=0.01)
+        excess = (ours.objective - theirs.objective) / abs(theirs.objective)
+        assert -0.02 < excess < 0.01  # IPOPT may stop short of the optimum too.
         distance = np.linalg.norm(case.goal - ours.position[0])
         assert abs(ours.position - theirs.position).max() < 0.06 * distance + 0.002

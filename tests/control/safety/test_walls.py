@@ -78,3 +78,11 @@ def test_one_setting_makes_every_strategy_gentle(strategy):
         loop.run_for(0.5)
     assert max(command.stiffness[:3].max() for command in loop.of(Command)[heard:]) <= 100
     assert np.linalg.norm(loop.truth("spring"), axis=1).max() <= 20 + 1e-6
+
+
+@pytest.mark.parametrize("delay", [0.008, 0.03])
+def test_a_light_arm_does_not_ring_against_two_walls(delay):
+    with ClosedLoop(LIMP | {"sim.delay": delay}) as loop:
+        loop.arm().disturb(push=(8, 0, 0))
+        loop.run_for(7.0)
+    assert not loop.rig.reflex and loop.truth("speed", 500).max() < 0.05

@@ -67,7 +67,7 @@ def test_both_signs_of_a_quaternion_turn_the_hand_to_it(controller):
 
 
 @pytest.mark.parametrize(
-    ("controller", "force"), [("crisp", 36), ("franka_example", 120), ("mayr", 120)]
+    ("controller", "force"), [("crisp", 30), ("franka_example", 120), ("mayr", 120)]
 )
 def test_only_crisp_clips_its_error(controller, force):
     rig = start(controller)

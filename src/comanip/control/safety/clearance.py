@@ -1,6 +1,7 @@
 """How far the hand is from joint limits and singular poses, and whether a goal can be reached."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pinocchio as pin
@@ -16,6 +17,7 @@ PROBE = 1e-4  # m, for the singular value's slope
 JOINT_LEAD = 0.1  # s; a joint's top speed is taken where the joint will be by then
 DRIVEN_SPEED, DRIVE_TIME = 0.8, 0.12  # of that speed, which a pull may bring about in so many s
 LEAST_MASS = 0.1 * np.eye(3)  # kg, along what an arm with few joints cannot do
+LEAST_SWING = 0.02  # rad/s
 STRIDE = 0.02  # m; the joints follow a straight line in steps of this length
 TOLERANCE = 0.003  # m
 
@@ -51,8 +53,19 @@ class Clearance:
         )
         lowest, highest = joint_limits.compute_speed_range(q + JOINT_LEAD * state.dq)
         self.top_speeds = np.concatenate((highest, -lowest))  # rad/s, towards each limit
-        mass = joint_steps.T @ arm.mass_matrix(q, check=False) @ joint_steps + LEAST_MASS
-        self._speed_gains = DRIVE_TIME * self.slopes[:-1] @ np.linalg.inv(mass)  # rad/s per N
+        inertia = joint_steps.T @ arm.mass_matrix(q, check=False) @ inverse
+        mobility = np.linalg.inv(inertia[:, :3] + LEAST_MASS)
+        self._speed_gains = DRIVE_TIME * self.slopes[:-1] @ mobility  # rad/s per N
+        self._swing = mobility @ inertia[:, 3:]  # m/rad
+
+    def remove_swing(self, state: State) -> State:
+        """The state with the velocity that the hand keeps once its wrist has stopped swinging.
+
+        A light wrist swings so fast that a late brake on the hand's own velocity would feed it.
+        """
+        if math.hypot(*state.angular_velocity.tolist()) < LEAST_SWING:
+            return state
+        return replace(state, velocity=state.velocity + self._swing.dot(state.angular_velocity))
 
     def compute_room(self, travel: Array) -> Array:
         """What is left of each margin once the hand has moved this far, in m."""

@@ -69,6 +69,7 @@ class Limiter:
         """
         limits = self._limits
         clearance, travel = self._update_clearance(state)
+        state = clearance.remove_swing(state)
         walls = self._walls.compute_walls(state, clearance, travel, armed=not holds)
         brake = self._walls.compute_brake(state)
         protections = [self._limit_force(f) for f in (*walls, brake) if f is not None]

@@ -33,6 +33,7 @@ from comanip.planning.carrying import HEADROOM, OVER_GOAL
 from comanip.planning.planner import Plan, Planner
 
 MEMORY = 0.5  # s; longer than any plan's deadline
+SHORTENINGS = (1.0, 0.75, 0.5)  # of the way to a vague goal, tried until one is within reach
 SLOWEST_PACE = 0.1
 SAME_GOAL, SPREAD_SHARE = 0.003, 0.2  # m, or of its spread, by which a goal may move unheeded
 SAME_MASS = 0.05  # kg
@@ -120,12 +121,19 @@ class TrajectoryPlanner:
         self._last_plan, began = None, time.perf_counter()
         # A vague estimate may lie beyond where anybody could take the hand.
         end = self._workspace.pull_inside(goal.position) if _is_vague(goal) else goal.position
-        try:
-            plan = self._planner.plan(
-                q, state.dq / pace, end, width, warm, elapsed, self._deadline, clearance
-            )
-        except (PlanningError, InputError) as error:
-            return [Solve(goal.stamp, 1e3 * (time.perf_counter() - began), str(error))]
+        for share in SHORTENINGS if _is_vague(goal) else (1.0,):
+            aim = end + (1 - share) * (state.position - end)
+            try:
+                plan = self._planner.plan(
+                    q, state.dq / pace, aim, width, warm, elapsed, self._deadline, clearance
+                )
+                break
+            except (PlanningError, InputError) as error:
+                failure = Solve(goal.stamp, 1e3 * (time.perf_counter() - began), str(error))
+            if self._deadline and failure.solve_ms > 1e3 * self._deadline / 2:
+                return [failure]
+        else:
+            return [failure]
         self._last_plan, self._last_stamp, self._last_goal = plan, goal.stamp, goal.position
         self._was_vague = _is_vague(goal)
         path = Path(
