@@ -13,7 +13,8 @@ from comanip.sim.disturbances import Disturbance
 from comanip.sim.lockstep import Lockstep
 from comanip.sim.scripts import write_scripts
 
-WATCHDOG_LAG = 0.15  # s
+SHORT_SILENCE, DRIFT = 0.1, 0.01  # s, m: as the watchdog, which is quicker if the hand moves
+WATCHDOG_LAG = 0.05  # s
 
 
 @functools.cache
@@ -36,7 +37,7 @@ class ClosedLoop(Lockstep):
         super().__init__(self.config, self.config.load_profile(), write_scripts(self.config))
         self.heard, self._rows = [], []
         self.death = np.inf  # when `authority` ended
-        self._stop_at = np.inf
+        self._stop_at, self._left_at = np.inf, None
         for disturbance in disturbances:
             self.disturb(**disturbance)
 
@@ -44,6 +45,9 @@ class ClosedLoop(Lockstep):
         messages = super().step()
         self.heard += messages
         hand, law = self.rig.hand, self.rig.law
+        if self._stop_at < np.inf and math.dist(hand.position, self._left_at) > DRIFT:
+            noticed = max(self.rig.time, self.death + SHORT_SILENCE)
+            self._stop_at = min(self._stop_at, noticed + WATCHDOG_LAG)
         if self.rig.time >= self._stop_at:
             self._stop_at = np.inf
             self.rig.stop_controller()
@@ -100,6 +104,7 @@ class ClosedLoop(Lockstep):
         """The controller keeps its last command, until the watchdog has it stopped."""
         if self.death == np.inf:
             self.death = self.rig.time
+            self._left_at = self.rig.hand.position
             self._stop_at = self.death + self.config.controller.watchdog_timeout + WATCHDOG_LAG
             self.silence(object)
 

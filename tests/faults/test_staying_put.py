@@ -61,7 +61,7 @@ def test_a_led_hand_that_nobody_holds_stops_when_the_commands_end(controller, en
     assert measure_travel(loop, began) < 0.1 and measure_force(loop) <= 1
 
 
-@pytest.mark.parametrize("ending", [*ENDINGS.values(), ClosedLoop.kill_authority])
+@pytest.mark.parametrize("ending", [*ENDINGS.values(), lambda loop: loop.silence(object)])
 def test_crisp_keeps_the_limit_wherever_the_hand_is_taken_afterwards(ending):
     with ClosedLoop(LOADED) as loop:
         loop.run_for(0.5)
@@ -126,3 +126,11 @@ def test_a_heavy_weighed_load_is_taken_off_after_the_end(ending):
         loop.disturb(load_error=0.0, after=0.5)
         loop.run_for(2.0)
     assert measure_travel(loop, began) < 0.1
+
+
+def test_a_load_does_not_sink_out_of_the_box_under_a_stiffness_that_is_stuck_low():
+    with ClosedLoop(LOADED | {"controller.name": "franka_example", "limits.gentle": True}) as loop:
+        loop.arm().run_for(1.0)
+        loop.disturb(service_hangs=True, load_error=1.0)
+        loop.run_for(4.0)
+    assert loop.is_in_working_space() and loop.truth("speed")[-1] < 0.01

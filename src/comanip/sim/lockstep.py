@@ -144,6 +144,7 @@ class Lockstep:
     def _command(self, command: Command) -> None:
         state = self.pipeline.authority.state
         assert state is not None
+        self._adapter.is_stuck = self._by_service and self.rig.conditions.service_hangs
         self._deliver(self._adapter.adapt(command, state, self._held))
 
     def _deliver(self, target: Command) -> None:

@@ -19,6 +19,7 @@ TRAIL = 0.1  # s of the hand's motion, by which a rest position may trail or lea
 CATCH_UP_TIME = 0.03  # s in which a filtered rest position is driven to where it should be
 STOPPING_TIME = 0.05  # s from stale state until a controller has stopped, delays included
 BORNE_SUPPORT = 0.5  # of the force limit: a blind hold bears that, should the load be taken off
+STUCK_WEIGHT = 0.4  # of the force limit
 SWERVE = 0.1  # of the force limit, kept for a hand that turns or speeds up meanwhile
 
 
@@ -32,6 +33,7 @@ class CommandAdapter(ABC):
     def __init__(self, config: Config) -> None:
         limits = config.limits
         self.must_stop = False
+        self.is_stuck = False  # Set this while the stiffness service does not answer.
         self._longest_offset = compute_error_clip(config)
         self._max_stiffness = limits.max_stiffness
         self._most_rise = 2 * limits.stiffness_rate / config.task.rate
@@ -144,9 +146,11 @@ class UnclippedAdapter(CommandAdapter):
         self._follow_controller(command.stamp, state, held)
         if command.stamp - state.stamp > self._max_state_age:
             return self.part(command)
-        self.must_stop = False
         wanted, rise = command.stiffness[:3], self._most_rise
         force = wanted * (command.position - state.position)
+        # A stiffness that is stuck low cannot keep a load from sinking or rising.
+        weight = STUCK_WEIGHT * self._max_stiffness * self._longest_offset
+        self.must_stop = self.is_stuck and abs(force[2]) > weight
         if self._awaits_pose(command.stamp, state):
             force, rise = np.zeros(3), 0.0
         support = command.support if self._takes_support else NO_WRENCH

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from comanip.arrays import Array
 from comanip.config import Config
 from comanip.control.goals.assent import is_pushed, is_urged_on
 from comanip.control.guided_move import NEAR_GOAL, GuidedMove
@@ -15,6 +16,7 @@ from comanip.control.safety.conflict import YIELDED, ConflictWatch, StallWatch, 
 from comanip.control.safety.wrist import Pose
 from comanip.control.spring import LIMP, Spring
 from comanip.control.strategies.base import Strategy
+from comanip.control.strategies.lead import split
 from comanip.control.trial import TrialContext
 from comanip.messages import (
     ZERO,
@@ -32,6 +34,7 @@ from comanip.messages import (
 )
 
 RESTED = Ending(Reason.RESTED, "The hand came to rest.")
+LONGEST_DRAG = 0.01  # m behind the start of a hand-over
 START_TIMEOUT = 1.0  # s for a requested hand-over to get a plan
 
 
@@ -66,6 +69,7 @@ class InTrial(PhaseState):
         self._strategy: Strategy | None = None
         self._conflict = ConflictWatch(config.limits, state)
         self._stall = StallWatch(state)
+        self._first_heading: Array | None = None
         self._goal_pose: Pose | None = None
 
     def hear(self, message: object, now: float) -> Outcome:
@@ -101,6 +105,8 @@ class InTrial(PhaseState):
             self._trial = replace(self._trial, orientation=limiter.orientation)
         if self._conflict.should_yield(state, ZERO if self._is_urged_on(state) else limiter.pull):
             return Ending(Reason.YIELDED, YIELDED)
+        if self._is_led_on_request and self._is_dragged_back(state):
+            return Ending(Reason.YIELDED, YIELDED)
         try:
             spring, finished = self._ask_strategy(state)
         except Exception as error:  # A lab's own class must not take the command stream down.
@@ -120,7 +126,8 @@ class InTrial(PhaseState):
             return Ending(Reason.COMPLETE, "The motion is complete.")
         self.spring = self.allowance.limit(state, spring or LIMP, limiter.pull, self._is_led)
         if self.allowance.is_shaken:
-            return Ending(Reason.COMPLETE, "The hand went back and forth, so the robot let go.")
+            reason = Reason.YIELDED if self._is_led_on_request else Reason.COMPLETE
+            return Ending(reason, "The hand went back and forth, so the robot let go.")
         self.goal_pose = self._goal_pose if spring else None
         if spring:
             self.phase, self.pulls = Phase.LEADING if self._is_handover else Phase.ASSISTING, True
@@ -150,6 +157,16 @@ class InTrial(PhaseState):
     def _is_urged_on(self, state: State) -> bool:
         path = self._trial.path
         return path is not None and self._is_led and is_urged_on(state, path.position[-1])
+
+    def _is_dragged_back(self, state: State) -> bool:
+        """A strategy may go along with a person, who then needs too little force for a conflict."""
+        assert self._trial.path is not None
+        points, origin = self._trial.path.position, self._trial.origin
+        if self._first_heading is None:  # A carry sets off upwards, maybe away from its goal.
+            has_left = np.linalg.norm(points - origin, axis=1) > LONGEST_DRAG
+            _, self._first_heading = split(points[has_left.argmax()] - origin)
+        is_behind = (origin - state.position).dot(self._first_heading) > LONGEST_DRAG
+        return is_behind and math.dist(state.position, points[-1]) > math.dist(origin, points[-1])
 
     def _ask_strategy(self, state: State) -> tuple[Spring | None, bool]:
         if self._strategy is None:

@@ -18,6 +18,7 @@ POSE = "geometry_msgs/msg/PoseStamped"
 LINK, PARTED = "controller_link", "controller_link parted"
 POSES_FIRST = 0.1  # s
 FILTER_SETTLING = 4  # time constants
+STUCK_SERVICE = 0.3  # s without an answer from a stiffness service, before it is not relied on
 SERVICE_SILENCE = 2.0  # s without an answer from a stiffness service, before that is a fault
 
 
@@ -70,6 +71,7 @@ class ControllerLink:
                 self._stiffness.send(self._adapter.part(command), urgent=True)
             self._adapter, self._poses_since = None, math.inf
         elif self._adapter:
+            self._adapter.is_stuck = self._stiffness.silence > STUCK_SERVICE
             target = self._adapter.adapt(command, state, self._stiffness.held)
             self._stop_if_needed(self._adapter.must_stop)
             self._send(target, urgent=self._adapter.must_stop)
