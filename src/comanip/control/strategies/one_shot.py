@@ -14,7 +14,7 @@ class OneShot(Planned):
     With `task.follow` at `clock` it is the paper's: the plan's positions become the rest pose.
     """
 
-    unled_share = 0.35  # More, begun in mid-reach, throws the hand past a goal that is not known.
+    unled_share = 0.25  # More, begun in mid-reach, throws the hand past a goal that is not known.
 
     def assist(self, trial: TrialContext, state: State) -> Spring | None:
         if self.config.task.follow == "progress" or trial.path is None:
