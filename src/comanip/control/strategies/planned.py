@@ -37,7 +37,7 @@ class Planned(Strategy):
 
     waits: ClassVar[bool] = True  # whether it stays limp until there is a plan
     gain: ClassVar[float] = 3.0  # of the person's force, as in `admittance`
-    unled_share: ClassVar[float] = 1.0  # of that gain, while it is not leading
+    unled_share: ClassVar[float] = 1.0  # of that gain, while it only accompanies the hand
     half_trust: ClassVar[float] = 0.03  # m of spread in the goal at which it leans by half
 
     def __init__(self, arm: Arm, config: Config, profile: Profile) -> None:
@@ -68,7 +68,7 @@ class Planned(Strategy):
             force = self._follower.lead(route, state, dt, force)
         elif route:
             leaning = self._find_trust(trial.goal).dot(self._follower.accompany(route, state, dt))
-        force = force if self.leads else self.unled_share * force
+        force = force if self.leads or self._is_handover else self.unled_share * force
         self._leaning = self._leaning + dt / (dt + LEANING_TIME) * (leaning - self._leaning)
         force = force + self._leaning
         self._force = self._force + dt / (dt + JOIN_TIME) * (force - self._force)
