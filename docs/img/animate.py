@@ -1,6 +1,6 @@
 """Make the README's animation from the bag of a demo.
 
-comanip demo --trials 2 --out runs/animation
+comanip demo --trials 2 --strategy adaptive --out runs/animation
 python docs/img/animate.py runs/animation/bag docs/img/demo.gif
 """
 

@@ -42,7 +42,8 @@ def test_sync_trials_repeat_with_one_solve_each_at_the_observation_time():
         onset = [onset for onset in loop.of(Onset) if onset.stamp < goal.stamp][-1]
         assert goal.stamp - onset.stamp == pytest.approx(0.2, abs=0.005)
     stiffness, phase = loop.truth("stiffness"), loop.truth("phase")
-    assert stiffness[phase == "assisting"].any() and not stiffness[-1].any()
+    after_the_first = np.argmax(phase == "returning") - 1  # The second ends at a wall.
+    assert stiffness[phase == "assisting"].any() and not stiffness[after_the_first].any()
     assert np.linalg.norm(loop.truth("position")[-1] - loop.of(TrueGoal)[-1].position) < 0.01
 
 
